@@ -1,0 +1,28 @@
+# The tsdlc command. Some of its own code is generated from schemas in the tree, so a first
+# stage that holds only `gen` is built to do that.
+
+STATIC_LIBRARIES := $(LIBRARIES:%=out/lib/lib%.a)
+GEN_OBJECTS := $(call objects_in,tools/cli tools/schema gen/emit)
+
+# tools/FAMILY/NAME.tsdl gives out/src/tools/FAMILY/NAME_{trace,reader}.{h,c}.
+OWN_SCHEMAS := $(patsubst $(srcdir)/%.tsdl,%,$(wildcard $(srcdir)/tools/*/*.tsdl))
+OWN_SCHEMA_OBJECTS := $(OWN_SCHEMAS:%=out/obj/%_trace.o) $(OWN_SCHEMAS:%=out/obj/%_reader.o)
+FAMILY_OBJECTS := $(call objects_in,tools/trace tools/build tools/access tools/access/*)
+
+out/bin/tsdlc-stage1: out/obj/tools/stage1.o $(GEN_OBJECTS) $(FRONT_END_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -o $@
+
+# gen leaves unchanged files untouched, so a stamp records that it has run.
+out/src/%.stamp: $(srcdir)/%.tsdl out/bin/tsdlc-stage1
+	out/bin/tsdlc-stage1 gen $< -o $(@D)
+	@touch $@
+out/src/%_trace.c out/src/%_trace.h out/src/%_reader.c out/src/%_reader.h: out/src/%.stamp ;
+$(FAMILY_OBJECTS): | $(OWN_SCHEMAS:%=out/src/%.stamp)
+
+out/bin/tsdlc: out/obj/tools/main.o $(GEN_OBJECTS) $(FAMILY_OBJECTS) $(OWN_SCHEMA_OBJECTS) \
+		$(STATIC_LIBRARIES)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -o $@
+
+all: out/bin/tsdlc

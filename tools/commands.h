@@ -1,0 +1,15 @@
+/* Every command, defined in its family's folder. */
+#ifndef TSDLC_TOOLS_COMMANDS_H
+#define TSDLC_TOOLS_COMMANDS_H
+
+#include "tools/cli/command.h"
+
+/* tools/schema */
+
+/* tools/trace */
+
+/* tools/build */
+
+/* tools/access */
+
+#endif

@@ -1,0 +1,32 @@
+#include "tools/commands.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct cli_command *const commands[] = {
+    /* schemas */
+
+    /* traces */
+
+    /* builds */
+
+    /* runs */
+
+    NULL,
+};
+
+static const struct cli_command tsdlc = {
+    .name = "tsdlc",
+    .arguments = "COMMAND [ARGUMENT...]",
+    .help = "Compiles TSDL schemas into C tracers, and reads Common Trace Format 1.8 traces.\n"
+            "Each command has --help; --version prints the version.\n"
+            "Exit status: 0 fine, 1 bad input or differences found, 2 usage.\n",
+    .subcommands = commands,
+};
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return puts("tsdlc " TSDLC_VERSION) < 0;
+    return cli_dispatch(&tsdlc, argc, argv);
+}
