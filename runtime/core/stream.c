@@ -1,0 +1,246 @@
+/* The rare cases of writing to a stream: locks, odd clock readings, and turning to a new packet. */
+#include "tsdlc/event.h"
+
+static uint64_t no_clock(void *context)
+{
+    (void)context;
+    return 0;
+}
+
+/* Extends a short clock, keeps time from going backwards, and gives the gap for the reader. */
+static uint64_t settle_time(struct tsdlc_stream *stream, uint64_t now)
+{
+    uint64_t gap = now - stream->packet.time;
+    if (stream->options.clock_bits)
+        gap = tsdlc_low_bits(gap, stream->options.clock_bits);
+    if (gap >= TSDLC_GAP_BACKWARDS)
+        gap = 0;
+    stream->packet.time += gap;
+    return stream->gap_limit ? gap : TSDLC_GAP_UNKNOWN;
+}
+
+static bool has_room(const struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    return stream->packet.end_bits && stream->packet.end_bits - stream->packet.at_bits >= need_bits;
+}
+
+static bool has_unsent(const struct tsdlc_stream *stream)
+{
+    return stream->packet.end_bits && stream->packet.at_bits != stream->start_bits;
+}
+
+static bool send_packet(struct tsdlc_stream *stream)
+{
+    struct tsdlc_stream_options *options = &stream->options;
+    /* Readers can count losses only from one packet to the next, so the first shows none. */
+    uint64_t lost = stream->packet_count ? tsdlc_stream_lost(stream) : 0;
+    uint32_t len_bytes = tsdlc_packet_finish(options->buffer.bytes, stream->packet.late,
+                                             stream->packet.at_bits, stream->packet.time, lost);
+    if (!options->sink(options->context, options->buffer.bytes, len_bytes))
+        return false;
+    stream->packet.end_bits = 0;
+    stream->lost_reported = lost;
+    stream->packet_count++;
+    stream->base_bytes += len_bytes;
+    return true;
+}
+
+/* Gives the end of the room in the next buffer, or 0 if there is none. */
+static uint32_t take_buffer(struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    struct tsdlc_stream_options *options = &stream->options;
+    size_t least_bytes = stream->start_bits / 8 + need_bits / 8 + 2 + TSDLC_SLACK_BYTES;
+    stream->packet.end_bits = 0;
+    if (options->next_buffer &&
+        !options->next_buffer(options->context, least_bytes, &options->buffer))
+        return 0;
+    if (options->buffer.len_bytes < TSDLC_SLACK_BYTES)
+        return 0;
+    size_t len_bytes = options->buffer.len_bytes - TSDLC_SLACK_BYTES;
+    uint32_t max_bytes = stream->layout->max_packet_bytes;
+    return (len_bytes < max_bytes ? (uint32_t)len_bytes : max_bytes) * 8;
+}
+
+static bool open_packet(struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    uint32_t end_bits = take_buffer(stream, need_bits);
+    size_t at_bits = end_bits ? stream->layout->write_packet(stream, end_bits) : TSDLC_NO_ROOM;
+    if (at_bits == TSDLC_NO_ROOM)
+        return false;
+    stream->start_bits = stream->layout->endless_align_bytes ? 0 : (uint32_t)at_bits;
+    stream->packet.at_bits = (uint32_t)at_bits;
+    stream->packet.end_bits = end_bits;
+    return true;
+}
+
+/* Sends the whole bytes of an endless packet; an unfinished byte follows with the next part. */
+static bool send_part(struct tsdlc_stream *stream, uint32_t until_bits)
+{
+    struct tsdlc_stream_options *options = &stream->options;
+    uint32_t start_bytes = stream->start_bits / 8;
+    if (until_bits / 8 > start_bytes &&
+        !options->sink(options->context, (uint8_t *)options->buffer.bytes + start_bytes,
+                       until_bits / 8 - start_bytes))
+        return false;
+    stream->start_bits = stream->packet.at_bits;
+    stream->packet_count = 1;
+    return true;
+}
+
+/* Moves an endless packet back to the start of the buffer, as far as its alignment allows. */
+static bool open_part(struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    struct tsdlc_buffer *buffer = &stream->options.buffer;
+    uint32_t at_bits = stream->packet.at_bits;
+    uint32_t back_bytes = at_bits / 8 & ~(stream->layout->endless_align_bytes - 1);
+    uint8_t unfinished = at_bits % 8 ? ((uint8_t *)buffer->bytes)[at_bits / 8] : 0;
+    stream->start_bits = at_bits - back_bytes * 8;
+    uint32_t end_bits = take_buffer(stream, need_bits);
+    if (end_bits <= stream->start_bits) {
+        stream->start_bits = at_bits;
+        return false;
+    }
+    ((uint8_t *)buffer->bytes)[stream->start_bits / 8] = unfinished;
+    stream->base_bytes += back_bytes;
+    stream->packet.at_bits = stream->start_bits;
+    stream->packet.end_bits = end_bits;
+    return true;
+}
+
+/* Gives the gap in the new packet, or TSDLC_GAP_DROPPED if there is no room after all. */
+static uint64_t turn(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap)
+{
+    bool is_endless = stream->layout->endless_align_bytes;
+    if (has_unsent(stream) &&
+        !(is_endless ? send_part(stream, stream->packet.at_bits) : send_packet(stream)))
+        return TSDLC_GAP_DROPPED;
+    bool goes_on = is_endless && stream->packet_count;
+    if (!(goes_on ? open_part(stream, need_bits) : open_packet(stream, need_bits)) ||
+        !has_room(stream, need_bits))
+        return TSDLC_GAP_DROPPED;
+    return !goes_on && gap < stream->layout->packet_gap_limit ? 0 : gap;
+}
+
+static uint64_t place_event(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap,
+                            bool must_turn)
+{
+    const struct tsdlc_layout *layout = stream->layout;
+    if (must_turn || (gap >= layout->event_gap_limit && gap < layout->packet_gap_limit))
+        gap = turn(stream, need_bits, gap);
+    if (gap == TSDLC_GAP_DROPPED) {
+        tsdlc_stream_drop(stream);
+        return gap;
+    }
+    if (gap >= layout->event_gap_limit && stream->options.note_time)
+        stream->options.note_time(stream->options.context,
+                                  stream->base_bytes * 8 + stream->packet.at_bits,
+                                  stream->packet.time);
+    stream->gap_limit = layout->event_gap_limit;
+    return gap;
+}
+
+uint64_t tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t now)
+{
+    return place_event(stream, need_bits, settle_time(stream, now), !has_room(stream, need_bits));
+}
+
+uint64_t tsdlc_stream_retry(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap)
+{
+    /* If even an empty packet was too small, only a larger one can help. */
+    if (stream->packet.end_bits && !has_unsent(stream))
+        need_bits = stream->packet.end_bits - stream->packet.at_bits + 1;
+    return place_event(stream, need_bits, gap, true);
+}
+
+void tsdlc_stream_drop(struct tsdlc_stream *stream)
+{
+    stream->lost++;
+    stream->gap_limit = 0;
+    tsdlc_stream_leave(stream);
+}
+
+bool tsdlc_stream_enter_slowly(struct tsdlc_stream *stream)
+{
+    if (stream->options.lock) {
+        uintptr_t key = stream->options.lock(stream->options.context);
+        if (TSDLC_LOAD(stream->gate) == TSDLC_GATE_LOCKING) {
+            TSDLC_STORE(stream->gate, TSDLC_GATE_LOCKED);
+            TSDLC_INTERRUPT_FENCE();
+            stream->key = key;
+            return true;
+        }
+        stream->options.unlock(stream->options.context, key);
+    }
+    stream->interrupted++;
+    return false;
+}
+
+void tsdlc_stream_unlock(struct tsdlc_stream *stream)
+{
+    uintptr_t key = stream->key;
+    TSDLC_INTERRUPT_FENCE();
+    TSDLC_STORE(stream->gate, TSDLC_GATE_LOCKING);
+    stream->options.unlock(stream->options.context, key);
+}
+
+bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
+                       const struct tsdlc_stream_options *options)
+{
+    TSDLC_MEMSET(stream, 0, sizeof *stream);
+    stream->gate = TSDLC_GATE_CLOSED;
+    if (!layout || !options->sink || !options->lock != !options->unlock || options->clock_bits > 64)
+        return false;
+    TSDLC_MEMCPY(&stream->options, options, sizeof *options);
+    if (!options->clock)
+        stream->options.clock = no_clock;
+    stream->layout = layout;
+    stream->gap_limit = layout->event_gap_limit;
+    stream->gate = options->lock ? TSDLC_GATE_LOCKING : TSDLC_GATE_FREE;
+    return true;
+}
+
+static bool send_all(struct tsdlc_stream *stream, bool is_last)
+{
+    if (settle_time(stream, tsdlc_stream_clock(stream)) != 0)
+        stream->gap_limit = 0;
+    if (stream->layout->endless_align_bytes)
+        return !stream->packet.end_bits ||
+               send_part(stream, stream->packet.at_bits + (is_last ? 7 : 0));
+    /* Losses need a packet to be shown in, even if it is empty. */
+    while (has_unsent(stream) || stream->lost_reported != tsdlc_stream_lost(stream))
+        if (!(stream->packet.end_bits || open_packet(stream, 0)) || !send_packet(stream))
+            return false;
+    return true;
+}
+
+bool tsdlc_stream_flush(struct tsdlc_stream *stream)
+{
+    if (!tsdlc_stream_enter(stream)) {
+        stream->interrupted--;
+        return false;
+    }
+    bool is_sent = send_all(stream, false);
+    tsdlc_stream_leave(stream);
+    return is_sent;
+}
+
+bool tsdlc_stream_close(struct tsdlc_stream *stream)
+{
+    if (!tsdlc_stream_enter(stream)) {
+        stream->interrupted--;
+        return false;
+    }
+    if (!send_all(stream, true)) {
+        tsdlc_stream_leave(stream);
+        return false;
+    }
+    TSDLC_STORE(stream->gate, TSDLC_GATE_CLOSED);
+    if (stream->options.lock)
+        stream->options.unlock(stream->options.context, stream->key);
+    return true;
+}
+
+uint64_t tsdlc_stream_lost(const struct tsdlc_stream *stream)
+{
+    return stream->lost + stream->interrupted;
+}

@@ -1,0 +1,110 @@
+/* Streams: packets in the caller's buffer, with the caller's clock, lock and sink.
+ * Nothing here allocates, or uses more of the C library than memcpy, memset and strlen. */
+#ifndef TSDLC_CORE_H
+#define TSDLC_CORE_H
+
+#include "packet.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Its last TSDLC_SLACK_BYTES are scratch space. It needs no alignment. */
+struct tsdlc_buffer {
+    void *bytes;
+    size_t len_bytes;
+};
+
+/* What P_stream_open takes. Only `buffer` (or `next_buffer`) and `sink` are needed. Each hook gets
+ * `context`, and all but `lock` run inside the lock. What pointers point at must outlive the
+ * stream. */
+struct tsdlc_stream_options {
+    void *context;
+    /* The time, in cycles of the schema's clock. */
+    uint64_t (*clock)(void *context);
+    /* Takes a finished packet, and may refuse it: then events that do not fit are lost and
+     * counted, until it is taken. The bytes are overwritten next, unless `next_buffer` moves on. */
+    bool (*sink)(void *context, const void *bytes, size_t len_bytes);
+    struct tsdlc_buffer buffer;
+    /* May change the buffer before each packet. One below `least_bytes`, or false, loses an event.
+     */
+    bool (*next_buffer)(void *context, size_t least_bytes, struct tsdlc_buffer *buffer);
+    /* Keep other writers of this stream out; `unlock` gets what `lock` returned. Without them, an
+     * event that interrupts another is lost and counted. */
+    uintptr_t (*lock)(void *context);
+    void (*unlock)(void *context, uintptr_t key);
+    /* Gets the whole time of the event at `offset_bits` of all that the sink is given, when the
+     * layout has no way to show that the clock has wrapped more than once. */
+    void (*note_time)(void *context, uint64_t offset_bits, uint64_t time);
+    /* The width of a `clock` that wraps, or 0. An event or a flush must come once in each period.
+     */
+    uint32_t clock_bits;
+
+    /* The values of the fields with these names, where the schema has them. */
+    uint32_t (*cpu_id)(void *context);
+    uint32_t pid, tid;
+    const char *procname;
+    const uint8_t *uuid; /* 16 bytes; the schema's if NULL */
+    uint64_t stream_id;  /* which of the schema's streams this is; not read if it has only one */
+    uint64_t stream_instance_id;
+    const void *packet_fields; /* a struct P_packet_fields; all zero if NULL */
+};
+
+struct tsdlc_stream;
+
+/* What generated code tells the core about a stream class. A limit is 2^N for an N-bit time, but
+ * at most TSDLC_GAP_BACKWARDS. */
+struct tsdlc_layout {
+    /* Writes a packet's header and context at the start of the buffer and notes its late fields.
+     * Gives their size in bits, or TSDLC_NO_ROOM if they pass `end_bits`. */
+    size_t (*write_packet)(struct tsdlc_stream *stream, size_t end_bits);
+    uint64_t event_gap_limit;  /* of the longest time that each event's header can hold */
+    uint64_t packet_gap_limit; /* of timestamp_begin; 0 if there is none */
+    uint32_t max_packet_bytes; /* what the size fields can express */
+    /* 0 if packets have a size. Else the stream is one endless packet, which the sink gets in
+     * parts, and this is its largest alignment, which positions in the buffer must keep. */
+    uint32_t endless_align_bytes;
+};
+
+#define TSDLC_NO_ROOM SIZE_MAX
+#define TSDLC_GAP_BACKWARDS (UINT64_C(1) << 63)
+#define TSDLC_GAP_UNKNOWN (TSDLC_GAP_BACKWARDS - 1) /* only a 64-bit time will do */
+#define TSDLC_GAP_DROPPED UINT64_MAX
+
+/* An event adds 1 to the gate while it is being written. */
+enum tsdlc_gate {
+    TSDLC_GATE_FREE,
+    TSDLC_GATE_BUSY,
+    TSDLC_GATE_LOCKING,
+    TSDLC_GATE_LOCKED,
+    TSDLC_GATE_CLOSED
+};
+
+/* Private to the runtime and generated code. */
+struct tsdlc_stream {
+    struct tsdlc_packet packet;
+    uint64_t gap_limit; /* the layout's, or 0 while a reader's clock may differ from packet.time */
+    uint8_t gate;
+    uint32_t start_bits;  /* of the first event, or of what the sink has not had */
+    uint32_t interrupted; /* events lost because they interrupted another */
+    const struct tsdlc_layout *layout;
+    struct tsdlc_stream_options options;
+    uintptr_t key;
+    uint64_t lost, lost_reported;
+    uint64_t packet_count; /* that the sink has taken */
+    uint64_t base_bytes;   /* the offset of the buffer's start in all that the sink is given */
+};
+
+/* Behind P_stream_open, P_stream_flush, P_stream_close and P_stream_lost. */
+#define tsdlc_stream_open tsdlc_stream_open_abi1
+bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
+                       const struct tsdlc_stream_options *options);
+bool tsdlc_stream_flush(struct tsdlc_stream *stream);
+bool tsdlc_stream_close(struct tsdlc_stream *stream);
+uint64_t tsdlc_stream_lost(const struct tsdlc_stream *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,101 @@
+/* How generated code writes one event: enter the stream, read the clock, find room, write the
+ * fields past the commit point, and commit with one store. Only the rare cases are calls. */
+#ifndef TSDLC_EVENT_H
+#define TSDLC_EVENT_H
+
+#include "core.h"
+
+struct tsdlc_event {
+    struct tsdlc_stream *stream;
+    uint8_t *base;
+    size_t at_bits;
+    uint64_t gap; /* since the time that a reader knows */
+};
+
+/* Enters a stream whose gate is not free. False: the event is lost, and counted. */
+bool tsdlc_stream_enter_slowly(struct tsdlc_stream *stream);
+void tsdlc_stream_unlock(struct tsdlc_stream *stream);
+
+/* Each makes room for `need_bits` and gives the gap, or drops the event and gives
+ * TSDLC_GAP_DROPPED. The first takes a reading of the clock; the second is for an event that has
+ * outgrown its packet, and will be written again. */
+TSDLC_COLD uint64_t tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits,
+                                         uint64_t now);
+TSDLC_COLD uint64_t tsdlc_stream_retry(struct tsdlc_stream *stream, uint32_t need_bits,
+                                       uint64_t gap);
+
+/* Counts the event as lost, and leaves the stream. */
+TSDLC_COLD void tsdlc_stream_drop(struct tsdlc_stream *stream);
+
+TSDLC_INLINE bool tsdlc_stream_try_enter(struct tsdlc_stream *stream)
+{
+    if (TSDLC_UNLIKELY(TSDLC_LOAD(stream->gate) != TSDLC_GATE_FREE))
+        return false;
+    TSDLC_STORE(stream->gate, TSDLC_GATE_BUSY);
+    TSDLC_INTERRUPT_FENCE();
+    return true;
+}
+
+TSDLC_INLINE bool tsdlc_stream_enter(struct tsdlc_stream *stream)
+{
+    return tsdlc_stream_try_enter(stream) || tsdlc_stream_enter_slowly(stream);
+}
+
+TSDLC_INLINE void tsdlc_stream_leave(struct tsdlc_stream *stream)
+{
+    TSDLC_INTERRUPT_FENCE();
+    if (TSDLC_LIKELY(TSDLC_LOAD(stream->gate) == TSDLC_GATE_BUSY))
+        TSDLC_STORE(stream->gate, TSDLC_GATE_FREE);
+    else
+        tsdlc_stream_unlock(stream);
+}
+
+TSDLC_INLINE uint64_t tsdlc_stream_clock(const struct tsdlc_stream *stream)
+{
+    return stream->options.clock(stream->options.context);
+}
+
+TSDLC_INLINE size_t tsdlc_stream_end_bits(const struct tsdlc_stream *stream)
+{
+    return TSDLC_LOAD(stream->packet.end_bits);
+}
+
+TSDLC_INLINE bool tsdlc_event_place(struct tsdlc_event *event)
+{
+    if (event->gap == TSDLC_GAP_DROPPED)
+        return false;
+    event->at_bits = TSDLC_LOAD(event->stream->packet.at_bits);
+    event->base = (uint8_t *)event->stream->options.buffer.bytes;
+    return true;
+}
+
+/* Starts an event in a stream that has been entered. False: it is dropped, and the stream left. */
+TSDLC_INLINE bool tsdlc_event_begin(struct tsdlc_event *event, struct tsdlc_stream *stream,
+                                    uint32_t need_bits, uint64_t now)
+{
+    event->stream = stream;
+    event->at_bits = TSDLC_LOAD(stream->packet.at_bits);
+    event->gap = now - stream->packet.time;
+    if (TSDLC_UNLIKELY(event->gap >= stream->gap_limit ||
+                       event->at_bits + need_bits > tsdlc_stream_end_bits(stream))) {
+        event->gap = tsdlc_stream_prepare(stream, need_bits, now);
+        return tsdlc_event_place(event);
+    }
+    stream->packet.time = now;
+    event->base = (uint8_t *)stream->options.buffer.bytes;
+    return true;
+}
+
+TSDLC_INLINE bool tsdlc_event_retry(struct tsdlc_event *event, uint32_t need_bits)
+{
+    event->gap = tsdlc_stream_retry(event->stream, need_bits, event->gap);
+    return tsdlc_event_place(event);
+}
+
+TSDLC_PER_EVENT void tsdlc_event_commit(struct tsdlc_stream *stream, size_t end_bits)
+{
+    TSDLC_STORE_RELEASE(stream->packet.at_bits, (uint32_t)end_bits);
+    tsdlc_stream_leave(stream);
+}
+
+#endif
