@@ -9,6 +9,8 @@
 /* tools/trace */
 
 /* tools/build */
+extern const struct cli_command instrument_command;
+extern const struct cli_command collect_command;
 
 /* tools/access */
 

@@ -9,6 +9,8 @@ static const struct cli_command *const commands[] = {
     /* traces */
 
     /* builds */
+    &instrument_command,
+    &collect_command,
 
     /* runs */
 
