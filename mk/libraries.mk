@@ -3,7 +3,7 @@
 LIBRARIES := tsdlc tsdlc-read tsdlc-snippet
 SOVERSION := 0
 
-GRAMMAR_MADE_OBJECTS := $(if $(wildcard $(srcdir)/grammar/tsdl.y),out/obj/grammar/parser.o out/obj/grammar/scanner.o)
+GRAMMAR_MADE_OBJECTS := out/obj/grammar/parser.o out/obj/grammar/scanner.o
 FRONT_END_OBJECTS := $(call objects_in,support grammar gen/model gen/plan) $(GRAMMAR_MADE_OBJECTS)
 
 tsdlc_OBJECTS := $(call objects_in,runtime/core runtime/posix)
