@@ -66,9 +66,9 @@ static json_t *default_target(const struct tsdlc_snippet *snippet, const char *s
 
 static void put_target(struct tsdlc_snippet *snippet, const struct tsdlc_snippet_step *step)
 {
-    if (is_given(step->target) && step->role != TSDLC_ROLE_INSTALL)
+    if (is_given(step->target) && step->role != TSDLC_SNIPPET_INSTALL)
         tsdlc_snippet_put(snippet, "target", tsdlc_snippet_text(step->target));
-    else if (tsdlc_role_makes_target(step->role))
+    else if (tsdlc_snippet_makes_target(step->role))
         tsdlc_snippet_put(snippet, "target", default_target(snippet, step->source));
     json_t *labels = json_array();
     for (const char *const *label = step->labels; label && *label; label++)
@@ -114,27 +114,27 @@ static void put_compile_keys(struct tsdlc_snippet *snippet, const struct tsdlc_s
 static void describe(struct tsdlc_snippet *snippet, const struct tsdlc_snippet_step *step,
                      const char *working_dir)
 {
-    enum tsdlc_role role = step->role;
+    enum tsdlc_snippet_role role = step->role;
     const char *command = is_given(step->command) ? step->command : program_invocation_name;
     tsdlc_snippet_put(snippet, "version", tsdlc_snippet_version());
     put_text(snippet, "role", tsdlc_snippet_role_names[role], "");
     put_text(snippet, "workingDir", working_dir, "");
-    if (role != TSDLC_ROLE_BUILD)
+    if (role != TSDLC_SNIPPET_BUILD)
         put_text(snippet, "command", command, "unknown");
-    if (tsdlc_role_is_step(role) || role == TSDLC_ROLE_TEST)
+    if (tsdlc_snippet_is_step(role) || role == TSDLC_SNIPPET_TEST)
         put_text(snippet, "config", step->config, "");
-    if (tsdlc_role_is_step(role)) {
+    if (tsdlc_snippet_is_step(role)) {
         put_outputs(snippet, step, working_dir);
         put_target(snippet, step);
     }
-    if (tsdlc_role_makes_target(role))
+    if (tsdlc_snippet_makes_target(role))
         put_text(snippet, "language", step->language, "unknown");
-    if (role == TSDLC_ROLE_COMPILE)
+    if (role == TSDLC_SNIPPET_COMPILE)
         put_compile_keys(snippet, step, working_dir);
-    if (role == TSDLC_ROLE_TEST)
+    if (role == TSDLC_SNIPPET_TEST)
         put_text(snippet, "testName", is_given(step->test_name) ? step->test_name : command,
                  "unknown");
-    if (role == TSDLC_ROLE_CTEST)
+    if (role == TSDLC_SNIPPET_CTEST)
         tsdlc_snippet_put(snippet, "showOnly", json_boolean(step->show_only));
 }
 
@@ -142,16 +142,16 @@ static void describe(struct tsdlc_snippet *snippet, const struct tsdlc_snippet_s
 static void prepare_content(struct tsdlc_snippet *snippet, const struct tsdlc_snippet_step *step)
 {
     bool has_changes = step->project || (step->content && *step->content);
-    if (!has_changes && (tsdlc_role_is_step(step->role) || step->role == TSDLC_ROLE_TEST))
+    if (!has_changes && (tsdlc_snippet_is_step(step->role) || step->role == TSDLC_SNIPPET_TEST))
         return;
     snippet->content_changes = tsdlc_content_changes(step, &snippet->error);
     tsdlc_content_apply(snippet->build_dir, snippet->content_changes,
-                        step->role == TSDLC_ROLE_CONFIGURE, &snippet->error);
+                        step->role == TSDLC_SNIPPET_CONFIGURE, &snippet->error);
 }
 
 static void prepare(struct tsdlc_snippet *snippet, const struct tsdlc_snippet_step *step)
 {
-    if ((unsigned)step->role >= TSDLC_ROLE_COUNT) {
+    if ((unsigned)step->role >= TSDLC_SNIPPET_ROLES) {
         tsdlc_snippet_fail(&snippet->error, "there is no role %d", (int)step->role);
         return;
     }

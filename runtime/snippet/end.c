@@ -94,7 +94,7 @@ static void put_content(struct tsdlc_snippet *snippet)
                                                        false, &snippet->error)
                                  : tsdlc_content_newest(snippet->build_dir, &snippet->error);
     json_t *relative = name.text[0] ? json_sprintf("content/%s", name.text) : NULL;
-    if (relative && snippet->role != TSDLC_ROLE_TEST)
+    if (relative && snippet->role != TSDLC_SNIPPET_TEST)
         tsdlc_snippet_put(snippet, "cmakeContent", json_incref(relative));
     json_decref(relative);
 }
@@ -105,11 +105,11 @@ static void put_findings(struct tsdlc_snippet *snippet, const struct name_ending
     if (tsdlc_query_has_option(query, TSDLC_QUERY_DYNAMIC_SYSTEM))
         tsdlc_snippet_put(snippet, "dynamicSystemInformation",
                           host_information(snippet->host_before));
-    if (tsdlc_role_is_step(snippet->role))
+    if (tsdlc_snippet_is_step(snippet->role))
         tsdlc_snippet_put(snippet, "outputSizes", output_sizes(snippet->output_paths));
     if (tsdlc_snippet_wants_output(snippet))
         tsdlc_snippet_put_output(snippet);
-    if (snippet->role == TSDLC_ROLE_COMPILE &&
+    if (snippet->role == TSDLC_SNIPPET_COMPILE &&
         tsdlc_query_has_option(query, TSDLC_QUERY_COMPILE_TRACE))
         tsdlc_snippet_put(snippet, "traceFile", keep_compile_trace(snippet, ending));
     put_content(snippet);

@@ -4,17 +4,17 @@
 #include <string.h>
 
 const char *const tsdlc_snippet_role_names[] = {
-    [TSDLC_ROLE_CUSTOM] = "custom",
-    [TSDLC_ROLE_CONFIGURE] = "configure",
-    [TSDLC_ROLE_GENERATE] = "generate",
-    [TSDLC_ROLE_COMPILE] = "compile",
-    [TSDLC_ROLE_LINK] = "link",
-    [TSDLC_ROLE_INSTALL] = "install",
-    [TSDLC_ROLE_TEST] = "test",
-    [TSDLC_ROLE_BUILD] = "build",
-    [TSDLC_ROLE_CMAKE_BUILD] = "cmakeBuild",
-    [TSDLC_ROLE_CMAKE_INSTALL] = "cmakeInstall",
-    [TSDLC_ROLE_CTEST] = "ctest",
+    [TSDLC_SNIPPET_CUSTOM] = "custom",
+    [TSDLC_SNIPPET_CONFIGURE] = "configure",
+    [TSDLC_SNIPPET_GENERATE] = "generate",
+    [TSDLC_SNIPPET_COMPILE] = "compile",
+    [TSDLC_SNIPPET_LINK] = "link",
+    [TSDLC_SNIPPET_INSTALL] = "install",
+    [TSDLC_SNIPPET_TEST] = "test",
+    [TSDLC_SNIPPET_BUILD] = "build",
+    [TSDLC_SNIPPET_CMAKE_BUILD] = "cmakeBuild",
+    [TSDLC_SNIPPET_CMAKE_INSTALL] = "cmakeInstall",
+    [TSDLC_SNIPPET_CTEST] = "ctest",
     NULL,
 };
 

@@ -28,7 +28,7 @@ enum tsdlc_query_option {
 };
 
 enum {
-    TSDLC_ROLE_COUNT = TSDLC_ROLE_CTEST + 1
+    TSDLC_SNIPPET_ROLES = TSDLC_SNIPPET_CTEST + 1
 };
 
 /* Each is indexed by its enumeration, and ends with NULL. */
@@ -43,21 +43,22 @@ int tsdlc_snippet_find_name(const char *const *names, const char *name);
 char *tsdlc_snippet_join_names(const char *const *names, char *text, size_t size_bytes);
 
 /* Compile and link. */
-static inline bool tsdlc_role_makes_target(enum tsdlc_role role)
+static inline bool tsdlc_snippet_makes_target(enum tsdlc_snippet_role role)
 {
-    return role == TSDLC_ROLE_COMPILE || role == TSDLC_ROLE_LINK;
+    return role == TSDLC_SNIPPET_COMPILE || role == TSDLC_SNIPPET_LINK;
 }
 
 /* One command of a build. */
-static inline bool tsdlc_role_is_step(enum tsdlc_role role)
+static inline bool tsdlc_snippet_is_step(enum tsdlc_snippet_role role)
 {
-    return tsdlc_role_makes_target(role) || role == TSDLC_ROLE_CUSTOM || role == TSDLC_ROLE_INSTALL;
+    return tsdlc_snippet_makes_target(role) || role == TSDLC_SNIPPET_CUSTOM ||
+           role == TSDLC_SNIPPET_INSTALL;
 }
 
 /* A run of a tool, with steps or tests inside it. */
-static inline bool tsdlc_role_is_whole_run(enum tsdlc_role role)
+static inline bool tsdlc_snippet_is_whole_run(enum tsdlc_snippet_role role)
 {
-    return role >= TSDLC_ROLE_BUILD;
+    return role >= TSDLC_SNIPPET_BUILD;
 }
 
 #endif

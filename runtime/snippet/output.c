@@ -29,7 +29,7 @@ static bool append(struct tsdlc_captured_output *output, const void *bytes, size
 bool tsdlc_snippet_wants_output(const struct tsdlc_snippet *snippet)
 {
     return snippet && tsdlc_query_has_option(&snippet->query, TSDLC_QUERY_CAPTURE_OUTPUT) &&
-           (tsdlc_role_is_step(snippet->role) || snippet->role == TSDLC_ROLE_TEST);
+           (tsdlc_snippet_is_step(snippet->role) || snippet->role == TSDLC_SNIPPET_TEST);
 }
 
 void tsdlc_snippet_add_output(struct tsdlc_snippet *snippet, int stream, const void *bytes,
@@ -39,7 +39,7 @@ void tsdlc_snippet_add_output(struct tsdlc_snippet *snippet, int stream, const v
         return;
     /* The format has both of a test's streams in "stdout". */
     struct tsdlc_captured_output *output =
-        &snippet->captured[stream == 2 && snippet->role != TSDLC_ROLE_TEST];
+        &snippet->captured[stream == 2 && snippet->role != TSDLC_SNIPPET_TEST];
     size_t room_bytes = output->dropped_bytes ? 0 : KEPT_BYTES - output->len_bytes;
     size_t kept_bytes = len_bytes < room_bytes ? len_bytes : room_bytes;
     output->dropped_bytes += append(output, bytes, kept_bytes) ? len_bytes - kept_bytes : len_bytes;

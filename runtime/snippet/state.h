@@ -13,7 +13,7 @@ struct tsdlc_captured_output {
 };
 
 struct tsdlc_snippet {
-    enum tsdlc_role role;
+    enum tsdlc_snippet_role role;
     char *build_dir; /* NULL if there is nowhere to write */
     struct tsdlc_query query;
     json_t *json;            /* the keys known so far */

@@ -83,9 +83,10 @@ static void faults_wait_for_the_end(void)
     CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "'name=not json'"));
     CU_ASSERT_EQUAL(count_whole_snippets(), 1);
 
-    CU_ASSERT_EQUAL(tsdlc_snippet_end(
-                        begin((struct tsdlc_snippet_step){.role = (enum tsdlc_role)11}), 0, &error),
-                    -1);
+    CU_ASSERT_EQUAL(
+        tsdlc_snippet_end(begin((struct tsdlc_snippet_step){.role = (enum tsdlc_snippet_role)11}),
+                          0, &error),
+        -1);
     CU_ASSERT_STRING_EQUAL(error.message, "there is no role 11");
 
     static char long_name[2 * PATH_MAX];

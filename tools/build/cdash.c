@@ -25,12 +25,12 @@ struct document {
 static bool belongs(const struct build_step *step, enum build_cdash_part part)
 {
     switch (step->role) {
-    case TSDLC_ROLE_BUILD:
+    case TSDLC_SNIPPET_BUILD:
         return false;
-    case TSDLC_ROLE_CONFIGURE:
-    case TSDLC_ROLE_GENERATE:
+    case TSDLC_SNIPPET_CONFIGURE:
+    case TSDLC_SNIPPET_GENERATE:
         return part == BUILD_CDASH_CONFIGURE;
-    case TSDLC_ROLE_TEST:
+    case TSDLC_SNIPPET_TEST:
         return part == BUILD_CDASH_TEST;
     default:
         return part == BUILD_CDASH_BUILD;

@@ -20,12 +20,12 @@
 static const struct role_hooks {
     enum tsdlc_hook before;
     enum tsdlc_hook after;
-} hooks_of[TSDLC_ROLE_COUNT] = {
-    [TSDLC_ROLE_GENERATE] = {.after = TSDLC_HOOK_POST_GENERATE},
-    [TSDLC_ROLE_BUILD] = {TSDLC_HOOK_PRE_BUILD, TSDLC_HOOK_POST_BUILD},
-    [TSDLC_ROLE_CMAKE_BUILD] = {TSDLC_HOOK_PRE_CMAKE_BUILD, TSDLC_HOOK_POST_CMAKE_BUILD},
-    [TSDLC_ROLE_CMAKE_INSTALL] = {.after = TSDLC_HOOK_POST_CMAKE_INSTALL},
-    [TSDLC_ROLE_CTEST] = {.after = TSDLC_HOOK_POST_CTEST},
+} hooks_of[TSDLC_SNIPPET_ROLES] = {
+    [TSDLC_SNIPPET_GENERATE] = {.after = TSDLC_HOOK_POST_GENERATE},
+    [TSDLC_SNIPPET_BUILD] = {TSDLC_HOOK_PRE_BUILD, TSDLC_HOOK_POST_BUILD},
+    [TSDLC_SNIPPET_CMAKE_BUILD] = {TSDLC_HOOK_PRE_CMAKE_BUILD, TSDLC_HOOK_POST_CMAKE_BUILD},
+    [TSDLC_SNIPPET_CMAKE_INSTALL] = {.after = TSDLC_HOOK_POST_CMAKE_INSTALL},
+    [TSDLC_SNIPPET_CTEST] = {.after = TSDLC_HOOK_POST_CTEST},
 };
 
 struct launcher {
@@ -36,14 +36,14 @@ struct launcher {
     struct role_hooks hooks;
 };
 
-static enum tsdlc_role role_argument(const char *name)
+static enum tsdlc_snippet_role role_argument(const char *name)
 {
     int role = tsdlc_snippet_find_name(tsdlc_snippet_role_names, name);
     char valid[256];
     if (role < 0)
         cli_usage_error("there is no role '%s'; the roles are %s", name,
                         tsdlc_snippet_join_names(tsdlc_snippet_role_names, valid, sizeof valid));
-    return (enum tsdlc_role)role;
+    return (enum tsdlc_snippet_role)role;
 }
 
 static void check_content(const struct tsdlc_snippet_step *step)
@@ -148,8 +148,8 @@ static void complete_step(struct launcher *launcher)
     struct tsdlc_snippet_step *step = &launcher->step;
     step->command = command_text(&launcher->arena, launcher->command);
     if (!launcher->has_role && step->test_name)
-        step->role = TSDLC_ROLE_TEST;
-    else if (!launcher->has_role || tsdlc_role_makes_target(step->role)) {
+        step->role = TSDLC_SNIPPET_TEST;
+    else if (!launcher->has_role || tsdlc_snippet_makes_target(step->role)) {
         struct tsdlc_snippet_step read =
             build_read_command(&launcher->arena, launcher->command, launcher->has_role);
         step->role = launcher->has_role ? step->role : read.role;
@@ -172,7 +172,7 @@ static void enclose_command(struct launcher *launcher)
     free(build_dir);
     setenv(TSDLC_DIR_VARIABLE, step->directory, 1);
     launcher->hooks = hooks_of[step->role];
-    if (step->role != TSDLC_ROLE_BUILD && step->role != TSDLC_ROLE_CMAKE_BUILD)
+    if (step->role != TSDLC_SNIPPET_BUILD && step->role != TSDLC_SNIPPET_CMAKE_BUILD)
         return;
     const char *enclosing = getenv(ENCLOSING_BUILD_VARIABLE);
     if (enclosing && strcmp(enclosing, step->directory) == 0)
@@ -220,8 +220,8 @@ static struct build_outcome run_and_record(const struct launcher *launcher)
     struct tsdlc_snippet *snippet = tsdlc_snippet_begin(&launcher->step);
     struct build_outcome outcome =
         build_wait(tsdlc_snippet_wants_output(snippet)
-                       ? build_run_captured(argv, snippet, launcher->step.role == TSDLC_ROLE_TEST,
-                                            &write_errno)
+                       ? build_run_captured(argv, snippet,
+                                            launcher->step.role == TSDLC_SNIPPET_TEST, &write_errno)
                        : build_start(argv, NULL, true));
     if (outcome.start_errno)
         cli_error("cannot run %s: %s", argv[0], strerror(outcome.start_errno));
@@ -244,7 +244,7 @@ static int run(int argc, char **argv)
     read_options(&launcher, argc, argv);
     complete_step(&launcher);
     build_shield_signals();
-    if (!tsdlc_role_makes_target(launcher.step.role))
+    if (!tsdlc_snippet_makes_target(launcher.step.role))
         enclose_command(&launcher);
     fire_hook(launcher.step.directory, launcher.hooks.before);
     struct build_outcome outcome = run_and_record(&launcher);

@@ -54,7 +54,7 @@ struct build_step **build_assign_lanes(struct tsdlc_arena *arena, const struct b
     struct build_step **order = TSDLC_NEW_ARRAY(arena, struct build_step *, steps->count);
     for (size_t i = 0; i < steps->count; i++) {
         struct build_step *step = order[i] = intervals[i].step;
-        step->lane = as_cmake && tsdlc_role_is_whole_run(step->role)
+        step->lane = as_cmake && tsdlc_snippet_is_whole_run(step->role)
                          ? 0
                          : (uint32_t)take_lane(tree, leaves, &intervals[i]);
     }

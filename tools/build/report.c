@@ -46,7 +46,7 @@ struct report {
 
 static bool is_work(const struct build_step *step)
 {
-    return !tsdlc_role_is_whole_run(step->role);
+    return !tsdlc_snippet_is_whole_run(step->role);
 }
 
 static void add_step(struct row *row, const struct build_step *step)
@@ -102,7 +102,7 @@ static const char *short_name(struct report *report, const struct build_step *st
                               const char *build_dir)
 {
     const char *source = step->subject;
-    if (step->role != TSDLC_ROLE_COMPILE || source[0] != '/' || !build_dir)
+    if (step->role != TSDLC_SNIPPET_COMPILE || source[0] != '/' || !build_dir)
         return build_step_name(&report->arena, step);
     size_t shared = 0;
     for (size_t i = 0; source[i] && (i == 0 || build_dir[i - 1] == source[i - 1]); i++)

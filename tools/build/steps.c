@@ -28,15 +28,15 @@ static const char *copy_string(struct tsdlc_arena *arena, const json_t *string)
 static const char *subject_of(struct tsdlc_arena *arena, const json_t *snippet, int role)
 {
     switch (role) {
-    case TSDLC_ROLE_COMPILE:
+    case TSDLC_SNIPPET_COMPILE:
         return copy_string(arena, json_object_get(snippet, "source"));
-    case TSDLC_ROLE_LINK:
+    case TSDLC_SNIPPET_LINK:
         return copy_string(arena, json_object_get(snippet, "target"));
-    case TSDLC_ROLE_CUSTOM:
+    case TSDLC_SNIPPET_CUSTOM:
         return copy_string(arena, json_object_get(snippet, "command"));
-    case TSDLC_ROLE_TEST:
+    case TSDLC_SNIPPET_TEST:
         return copy_string(arena, json_object_get(snippet, "testName"));
-    case TSDLC_ROLE_INSTALL:
+    case TSDLC_SNIPPET_INSTALL:
         return tsdlc_snippet_file_name(copy_string(arena, json_object_get(snippet, "workingDir")));
     default:
         return "";
@@ -57,7 +57,7 @@ static bool read_step(struct tsdlc_arena *arena, const json_t *snippet, struct b
         !read_time(snippet, "duration", 1, &step->duration_ms))
         return false;
     int role = tsdlc_snippet_find_name(tsdlc_snippet_role_names, step->role_name);
-    step->role = role < 0 ? TSDLC_ROLE_CUSTOM : (enum tsdlc_role)role;
+    step->role = role < 0 ? TSDLC_SNIPPET_CUSTOM : (enum tsdlc_snippet_role)role;
     step->subject = subject_of(arena, snippet, role);
     step->target = copy_string(arena, json_object_get(snippet, "target"));
     step->content = copy_string(arena, json_object_get(snippet, "cmakeContent"));

@@ -14,8 +14,8 @@ struct build_step {
     const char *text; /* the snippet itself, with BUILD_LOAD_TEXT */
     size_t text_bytes;
     const char *role_name;
-    enum tsdlc_role role; /* custom, for one that a later CMake adds */
-    const char *subject;  /* by role: the source, target, command, test or folder */
+    enum tsdlc_snippet_role role; /* custom, for one that a later CMake adds */
+    const char *subject;          /* by role: the source, target, command, test or folder */
     const char *target;
     const char *content;
     const char *first_output;

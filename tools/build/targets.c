@@ -69,13 +69,13 @@ static json_t *note_target(struct content_file *file, const struct build_step *s
 {
     json_t *targets = json_object_get(file->json, "targets");
     json_t *target = json_object_get(targets, step->target);
-    if (!target && tsdlc_role_makes_target(step->role)) {
+    if (!target && tsdlc_snippet_makes_target(step->role)) {
         json_object_set_new(targets, step->target,
                             json_pack("{ss s[]}", "type", "OBJECT_LIBRARY", "labels"));
         target = json_object_get(targets, step->target);
         file->changed = true;
     }
-    if (step->role == TSDLC_ROLE_LINK &&
+    if (step->role == TSDLC_SNIPPET_LINK &&
         holds_text(json_object_get(target, "type"), "OBJECT_LIBRARY")) {
         json_object_set_new(target, "type", json_string(linked_type(step->first_output)));
         file->changed = true;

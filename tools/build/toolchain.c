@@ -257,11 +257,11 @@ static struct tsdlc_snippet_step read_driver(struct tsdlc_arena *arena, char **a
     /* `wc -c x.c` and `sort -o y x.c` are not compilers; a script with all three marks is. */
     bool looks_like_cc = call.stops_at_object && call.output && call.sources.count;
     if (!has_inputs || (tool == TOOL_OTHER && !is_compiler && !looks_like_cc))
-        return (struct tsdlc_snippet_step){.role = TSDLC_ROLE_CUSTOM};
+        return (struct tsdlc_snippet_step){.role = TSDLC_SNIPPET_CUSTOM};
     bool links = !call.stops_at_object && !call.stops_at_assembly && !call.makes_no_code &&
                  !call.only_headers && tool != TOOL_ASSEMBLER;
     return (struct tsdlc_snippet_step){
-        .role = links ? TSDLC_ROLE_LINK : TSDLC_ROLE_COMPILE,
+        .role = links ? TSDLC_SNIPPET_LINK : TSDLC_SNIPPET_COMPILE,
         .language = call_language(&call, tool),
         .source = call.sources.count ? call.sources.items[0] : NULL,
         .outputs = outputs_of(arena, &call, links && tool != TOOL_OTHER),
@@ -290,10 +290,10 @@ static struct tsdlc_snippet_step read_archiver(struct tsdlc_arena *arena, char *
             const char **outputs = TSDLC_NEW_ARRAY(arena, const char *, 2);
             outputs[0] = *at;
             return (struct tsdlc_snippet_step){
-                .role = TSDLC_ROLE_LINK, .language = "C", .outputs = outputs};
+                .role = TSDLC_SNIPPET_LINK, .language = "C", .outputs = outputs};
         }
     }
-    return (struct tsdlc_snippet_step){.role = TSDLC_ROLE_CUSTOM};
+    return (struct tsdlc_snippet_step){.role = TSDLC_SNIPPET_CUSTOM};
 }
 
 struct tsdlc_snippet_step build_read_command(struct tsdlc_arena *arena, char **argv,

@@ -14,25 +14,25 @@
 extern "C" {
 #endif
 
-enum tsdlc_role {
-    TSDLC_ROLE_CUSTOM, /* any other step, and a program's own phases */
-    TSDLC_ROLE_CONFIGURE,
-    TSDLC_ROLE_GENERATE,
-    TSDLC_ROLE_COMPILE,
-    TSDLC_ROLE_LINK,
-    TSDLC_ROLE_INSTALL,
-    TSDLC_ROLE_TEST,
-    TSDLC_ROLE_BUILD,         /* a whole run of make or ninja */
-    TSDLC_ROLE_CMAKE_BUILD,   /* a whole `cmake --build` */
-    TSDLC_ROLE_CMAKE_INSTALL, /* a whole `cmake --install` */
-    TSDLC_ROLE_CTEST          /* a whole run of tests */
+enum tsdlc_snippet_role {
+    TSDLC_SNIPPET_CUSTOM, /* any other step, and a program's own phases */
+    TSDLC_SNIPPET_CONFIGURE,
+    TSDLC_SNIPPET_GENERATE,
+    TSDLC_SNIPPET_COMPILE,
+    TSDLC_SNIPPET_LINK,
+    TSDLC_SNIPPET_INSTALL,
+    TSDLC_SNIPPET_TEST,
+    TSDLC_SNIPPET_BUILD,         /* a whole run of make or ninja */
+    TSDLC_SNIPPET_CMAKE_BUILD,   /* a whole `cmake --build` */
+    TSDLC_SNIPPET_CMAKE_INSTALL, /* a whole `cmake --install` */
+    TSDLC_SNIPPET_CTEST          /* a whole run of tests */
 };
 
 /* What is timed. Any member may be zero, and those that the role's snippet has no key for are
  * ignored. Lists end with NULL. Relative paths start at the working directory. */
 struct tsdlc_snippet_step {
     const char *command; /* the command line, or the phase's name */
-    enum tsdlc_role role;
+    enum tsdlc_snippet_role role;
     const char *directory; /* the build tree: else $TSDLC_INSTRUMENT_DIR, else "." */
     const char *target;    /* for compile and link, the first output's stem by default */
     const char *config;
