@@ -2,7 +2,7 @@
 # stage that holds only `gen` is built to do that.
 
 STATIC_LIBRARIES := $(LIBRARIES:%=out/lib/lib%.a)
-GEN_OBJECTS := $(call objects_in,tools/cli tools/schema gen/emit)
+GEN_OBJECTS := $(call objects_in,tools/cli tools/schema gen/emit) out/obj/gen/emit/fragments.o
 
 # tools/FAMILY/NAME.tsdl gives out/src/tools/FAMILY/NAME_{trace,reader}.{h,c}.
 OWN_SCHEMAS := $(patsubst $(srcdir)/%.tsdl,%,$(wildcard $(srcdir)/tools/*/*.tsdl))
@@ -15,7 +15,7 @@ out/bin/tsdlc-stage1: out/obj/tools/stage1.o $(GEN_OBJECTS) $(FRONT_END_OBJECTS)
 
 # gen leaves unchanged files untouched, so a stamp records that it has run.
 out/src/%.stamp: $(srcdir)/%.tsdl out/bin/tsdlc-stage1
-	out/bin/tsdlc-stage1 gen $< -o $(@D)
+	out/bin/tsdlc-stage1 gen --freestanding $< -o $(@D)
 	@touch $@
 out/src/%_trace.c out/src/%_trace.h out/src/%_reader.c out/src/%_reader.h: out/src/%.stamp ;
 $(FAMILY_OBJECTS): | $(OWN_SCHEMAS:%=out/src/%.stamp)

@@ -5,6 +5,7 @@
 #include "tools/cli/command.h"
 
 /* tools/schema */
+extern const struct cli_command gen_command;
 
 /* tools/trace */
 

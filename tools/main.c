@@ -5,6 +5,7 @@
 
 static const struct cli_command *const commands[] = {
     /* schemas */
+    &gen_command,
 
     /* traces */
 

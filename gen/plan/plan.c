@@ -134,11 +134,17 @@ static void plan_loop(struct builder *builder, struct tsdlc_node *node)
 static void plan_variant(struct builder *builder, struct tsdlc_node *node)
 {
     const struct tsdlc_type *type = node->type;
+    struct tsdlc_step *step = add_step(builder, TSDLC_OP_VARIANT);
+    add_leaf(builder, step, node);
+    if (node->parent && type->weight > TSDLC_INLINE_WEIGHT) {
+        step->body = plan_type(builder->planner, type, step->phase);
+        step->options = step->body->steps[0].options;
+        builder->phase = step->body->end;
+        return;
+    }
     const struct tsdlc_program **options =
         TSDLC_NEW_ARRAY(builder->planner->arena, const struct tsdlc_program *, type->field_count);
-    struct tsdlc_step *step = add_step(builder, TSDLC_OP_VARIANT);
     step->options = options;
-    add_leaf(builder, step, node);
     for (uint32_t i = 0; i < type->field_count; i++) {
         options[i] = plan_type(builder->planner, type->fields[i].type, step->phase);
         builder->phase = i ? either(builder->phase, options[i]->end) : options[i]->end;

@@ -46,7 +46,7 @@ enum tsdlc_op {
     /* Any other array or sequence: `body` once for each element. A round that takes no bits is
      * followed only by more of the same. */
     TSDLC_OP_LOOP,
-    /* The one of `options` that the tag selects. */
+    /* The one of `options` that the tag selects. If the variant is large, `body` does the same. */
     TSDLC_OP_VARIANT,
     /* A large struct: `body` once. */
     TSDLC_OP_CALL

@@ -38,6 +38,10 @@
 /* Orders memory as a signal handler or an interrupt on this core sees it. */
 #define TSDLC_INTERRUPT_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+#define TSDLC_PASTE_(one, other) one##other
+#define TSDLC_PASTE(one, other) TSDLC_PASTE_(one, other)
+#define TSDLC_UNIQUE_NAME(prefix) TSDLC_PASTE(prefix, __COUNTER__)
+
 /* A call in which a pointer for an integer, or the wrong pointer, is an error, as it is in C++. */
 #ifdef __cplusplus
 #define TSDLC_CHECKED(statement) statement
