@@ -3,6 +3,23 @@
 
 #include <string.h>
 
+enum {
+    /* Each declarator with a star gets a copy of the name. */
+    MAX_POINTEE_BYTES = 255
+};
+
+bool tsdlc_is_keyword(const char *text, size_t len_bytes)
+{
+    static const char keywords[] =
+        "align callsite char clock const double enum env event float floating_point int integer "
+        "long short signed stream string struct trace typealias typedef unsigned variant void "
+        "_Bool _Complex _Imaginary ";
+    for (const char *word = keywords; *word; word = strchr(word, ' ') + 1)
+        if (strcspn(word, " ") == len_bytes && memcmp(word, text, len_bytes) == 0)
+            return true;
+    return false;
+}
+
 const char *tsdlc_specifier_keyword(enum tsdlc_specifier_kind kind)
 {
     static const char *const keywords[] = {
@@ -192,12 +209,14 @@ struct tsdlc_entry *tsdlc_build_entry(struct tsdlc_builder *builder, struct tsdl
 static void name_type(struct tsdlc_builder *builder, const struct tsdlc_specifier *specifier,
                       struct tsdlc_declarator *declarator)
 {
-    if (!declarator->stars) {
-        if (specifier->kind == TSDLC_SPECIFIER_NAME)
-            declarator->type_name = specifier->name;
-    } else if (specifier->has_body || specifier->argument || !specifier->name) {
+    if (!declarator->stars)
+        return;
+    if (specifier->has_body || specifier->argument || !specifier->name) {
         tsdlc_report(builder->diagnostics, TSDLC_RULE_DECLARATION, declarator->span,
                      "'*' can follow only the name of a type");
+    } else if (strnlen(specifier->name, MAX_POINTEE_BYTES + 1) > MAX_POINTEE_BYTES) {
+        tsdlc_report(builder->diagnostics, TSDLC_RULE_LIMIT, declarator->span,
+                     "the name before a '*' can be at most %d bytes long", MAX_POINTEE_BYTES);
     } else {
         declarator->type_name =
             join_two(builder, specifier->name, tsdlc_join_words(builder, declarator->stars, ' '));
@@ -219,19 +238,22 @@ static bool declares_tags(const struct tsdlc_specifiers *list)
     return list->first && !list->words && !list->is_typedef;
 }
 
+bool tsdlc_report_keyword(struct tsdlc_builder *builder, struct tsdlc_span span)
+{
+    const char *word = builder->source->text + span.offset_bytes;
+    const char *rest = word + span.len_bytes;
+    if (!tsdlc_is_keyword(word, span.len_bytes) || !strspn(rest + strspn(rest, " \t"), ";,[:"))
+        return false;
+    tsdlc_report(builder->diagnostics, TSDLC_RULE_KEYWORD, span,
+                 "expected a name, but '%.*s' is a keyword; write '_%.*s'", (int)span.len_bytes,
+                 word, (int)span.len_bytes, word);
+    return true;
+}
+
 static void report_missing_name(struct tsdlc_builder *builder, const struct tsdlc_specifiers *list)
 {
-    const char *last = builder->source->text + list->last_span.offset_bytes;
-    int len_bytes = (int)list->last_span.len_bytes;
-    bool ends_with_type =
-        list->last && list->last->span.offset_bytes == list->last_span.offset_bytes;
-    bool ends_with_keyword =
-        ends_with_type ? !list->last->has_body && !list->last->name : !list->ends_with_identifier;
-    if (ends_with_keyword && list->type_count > 1)
-        tsdlc_report(builder->diagnostics, TSDLC_RULE_KEYWORD, list->last_span,
-                     "expected a name, but '%.*s' is a keyword; write '_%.*s'", len_bytes, last,
-                     len_bytes, last);
-    else
+    if (list->type_count == 0 || list->span.offset_bytes == list->last_span.offset_bytes ||
+        !tsdlc_report_keyword(builder, list->last_span))
         tsdlc_report(builder->diagnostics, TSDLC_RULE_DECLARATION, list->last_span,
                      "a declaration needs a type and then a name");
 }
@@ -288,7 +310,8 @@ struct tsdlc_entry *tsdlc_set_aliases(struct tsdlc_builder *builder, struct tsdl
     entry->aliases = declarators;
     for (struct tsdlc_declarator *alias = declarators; alias; alias = alias->next) {
         if (list->is_typedef || !base->name || base->has_body || base->argument || alias->bits ||
-            alias->length_count || (alias->name && (alias->stars || alias == declarators))) {
+            alias->length_count ||
+            (alias == declarators ? alias->name != NULL : !alias->name == !alias->stars)) {
             tsdlc_report(
                 builder->diagnostics, TSDLC_RULE_DECLARATION, list->span,
                 "a typealias gives a name such as 'u8', 'unsigned long' or 'struct page *'; "

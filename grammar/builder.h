@@ -79,6 +79,9 @@ struct tsdlc_declarator *tsdlc_add_stars(struct tsdlc_builder *builder,
                                          struct tsdlc_declarator *declarator,
                                          struct tsdlc_word *stars);
 
+/* Reports the token, and gives true, if it is a keyword that was meant as a name. */
+bool tsdlc_report_keyword(struct tsdlc_builder *builder, struct tsdlc_span span);
+
 struct tsdlc_entry *tsdlc_build_entry(struct tsdlc_builder *builder, struct tsdlc_span span,
                                       enum tsdlc_entry_kind kind, const char *key);
 struct tsdlc_entry *tsdlc_build_declaration(struct tsdlc_builder *builder,

@@ -28,6 +28,7 @@
     RULE(ARRAY_LENGTH, "array-length", ERROR)             \
     RULE(SEQUENCE_LENGTH, "sequence-length", ERROR)       \
     RULE(VARIANT_TAG, "variant-tag", ERROR)               \
+    RULE(UNLABELLED_OPTION, "unlabelled-option", WARNING) \
     RULE(REFERENCE, "reference", ERROR)                   \
     RULE(CLOCK, "clock", ERROR)                           \
     RULE(SPECIAL_FIELD, "special-field", ERROR)           \

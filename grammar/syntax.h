@@ -62,8 +62,8 @@ struct tsdlc_specifier {
 struct tsdlc_declarator {
     struct tsdlc_span span;
     const char *name; /* or NULL */
-    /* The specifier's name and this declarator's stars, which together name a type. NULL where the
-     * specifier alone gives the type. */
+    /* The specifier's name and this declarator's stars, which together name a type. NULL if it has
+     * no stars. */
     const char *type_name;
     struct tsdlc_word *stars;
     struct tsdlc_expression **lengths; /* outermost first */
@@ -97,6 +97,9 @@ struct tsdlc_entry {
     struct tsdlc_declarator *declarators; /* one for a TYPE or an ALIAS */
     struct tsdlc_entry *next;
 };
+
+/* Whether the text is a keyword, which no field can have as its name. */
+bool tsdlc_is_keyword(const char *text, size_t len_bytes);
 
 /* Of any kind but a name. */
 const char *tsdlc_specifier_keyword(enum tsdlc_specifier_kind kind);

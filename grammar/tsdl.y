@@ -7,6 +7,7 @@
 %define api.token.prefix {TOKEN_}
 %define api.location.type {struct tsdlc_span}
 %define parse.error custom
+%define lr.type canonical-lr /* so that an error knows just which tokens could come next */
 %define lr.default-reduction consistent
 %locations
 %expect 0
@@ -34,8 +35,6 @@
 }
 
 %code {
-#include <string.h>
-
 int yylex(YYSTYPE *value, YYLTYPE *span, void *scanner);
 static void yyerror(const YYLTYPE *span, void *scanner, struct tsdlc_builder *builder,
                     const char *message);
@@ -341,17 +340,6 @@ static const char *describe_expected(const bool expected[YYNTOKENS])
     return expected[YYSYMBOL_INTEGER] && !expected[YYSYMBOL_BLOCK] ? "a type" : "a name";
 }
 
-static bool is_keyword(yysymbol_kind_t token)
-{
-    return token == YYSYMBOL_ALIGN || token == YYSYMBOL_BLOCK || token == YYSYMBOL_TYPEALIAS ||
-           token == YYSYMBOL_C_TYPE || token == YYSYMBOL_STRING;
-}
-
-static bool ends_name(const char *rest)
-{
-    return strspn(rest + strspn(rest, " \t"), ";,[:") > 0;
-}
-
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner,
                                  struct tsdlc_builder *builder)
 {
@@ -366,15 +354,13 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner,
     struct tsdlc_span span = *yypcontext_location(context);
     const char *found = builder->source->text + span.offset_bytes;
     int len_bytes = span.len_bytes < 80 ? (int)span.len_bytes : 80;
-    yysymbol_kind_t token = yypcontext_token(context);
-    if (token == YYSYMBOL_YYEOF)
+    /* In `int struct;` the parser objects only to what follows the keyword. */
+    if (expected[YYTRANSLATE('{')] && tsdlc_report_keyword(builder, builder->previous_token))
+        return 0;
+    if (yypcontext_token(context) == YYSYMBOL_YYEOF)
         tsdlc_report(builder->diagnostics, TSDLC_RULE_SYNTAX, builder->previous_token,
                      "expected %s after this, but the text ends", describe_expected(expected));
-    else if (expected[YYSYMBOL_IDENTIFIER] && is_keyword(token) && ends_name(found + len_bytes))
-        tsdlc_report(builder->diagnostics, TSDLC_RULE_KEYWORD, span,
-                     "expected a name, but '%.*s' is a keyword; write '_%.*s'", len_bytes, found,
-                     len_bytes, found);
-    else
+    else if (!expected[YYSYMBOL_IDENTIFIER] || !tsdlc_report_keyword(builder, span))
         tsdlc_report(builder->diagnostics, TSDLC_RULE_SYNTAX, span, "expected %s, but found '%.*s'",
                      describe_expected(expected), len_bytes, found);
     return 0;

@@ -47,7 +47,8 @@ struct tsdlc_draft {
     bool has_bare_timestamp; /* outside arrays, a field of that name with no clock */
     bool lacks_tag;          /* a variant with none, or an array of them */
     bool is_broken;
-    const struct tsdlc_clock_class *first_clock; /* outside arrays */
+    const struct tsdlc_clock_class
+        *first_clock; /* outside arrays; that of a `timestamp` goes first */
 };
 
 struct tsdlc_lexical_scope {

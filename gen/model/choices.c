@@ -34,14 +34,20 @@ static const struct tsdlc_map *labels_by_name(struct tsdlc_arena *arena,
 }
 
 /* A label spells an option's name as declared, or failing that as readers show it. */
-static uint32_t list_ranges(struct tsdlc_arena *arena, const struct tsdlc_type *variant,
+static uint32_t list_ranges(struct tsdlc_checker *checker, const struct tsdlc_type *variant,
                             const struct tsdlc_type *tag, struct range **ranges)
 {
+    struct tsdlc_arena *arena = checker->arena;
     const struct tsdlc_map *names = labels_by_name(arena, tag);
     uint32_t count = 0;
     for (uint32_t i = 0; i < variant->field_count; i++) {
         const struct tsdlc_field *option = &variant->fields[i];
         const struct label_list *list = tsdlc_map_get_name(names, option->declared_name);
+        if (!list && checker->is_schema)
+            TSDLC_REPORT(
+                checker, UNLABELLED_OPTION, option->span,
+                "no label of the tag is spelled '%.80s', so Babeltrace 2 cannot read this variant",
+                option->declared_name);
         if (!list && tsdlc_field_index(variant, option->name) < 0)
             list = tsdlc_map_get_name(names, option->name);
         for (; list; list = list->next) {
@@ -136,7 +142,7 @@ bool tsdlc_set_choices(struct tsdlc_checker *checker, struct tsdlc_draft *varian
     if (!choices) {
         choices = *known = TSDLC_NEW(checker->arena, struct choices);
         struct range *ranges = NULL;
-        uint32_t count = list_ranges(checker->arena, &variant->type, tag, &ranges);
+        uint32_t count = list_ranges(checker, &variant->type, tag, &ranges);
         tsdlc_spend(checker, (uint64_t)count + variant->type.field_count, variant->type.span);
         if (count)
             *choices = separate(checker->arena, ranges, count);

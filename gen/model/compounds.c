@@ -62,11 +62,12 @@ static void measure_field(struct tsdlc_draft *draft, const struct tsdlc_field *f
     }
     type->weight = add_saturating(type->weight, part->weight);
     draft->depth = larger(draft->depth, tsdlc_draft_of(part)->depth + 1);
-    if (!draft->first_clock)
+    bool is_timestamp =
+        tsdlc_is_plain_integer(part) && field->name && strcmp(field->name, "timestamp") == 0;
+    if (!draft->first_clock || (is_timestamp && part->clock))
         draft->first_clock = tsdlc_draft_of(part)->first_clock;
-    draft->has_bare_timestamp |= tsdlc_draft_of(part)->has_bare_timestamp ||
-                                 (tsdlc_is_plain_integer(part) && !part->clock && field->name &&
-                                  strcmp(field->name, "timestamp") == 0);
+    draft->has_bare_timestamp |=
+        tsdlc_draft_of(part)->has_bare_timestamp || (is_timestamp && !part->clock);
 }
 
 static bool claim_name(struct tsdlc_checker *checker, struct tsdlc_draft *draft,
@@ -147,6 +148,15 @@ const struct tsdlc_type *tsdlc_make_compound(struct tsdlc_checker *checker,
     return finish(checker, draft);
 }
 
+static bool refuse_keyword(struct tsdlc_checker *checker, const struct tsdlc_expression *path)
+{
+    if (path->kind != TSDLC_EXPRESSION_PATH || !tsdlc_is_keyword(path->text, strlen(path->text)))
+        return false;
+    TSDLC_REPORT(checker, KEYWORD, path->span,
+                 "expected the name of a field, but '%s' is a keyword", path->text);
+    return true;
+}
+
 const struct tsdlc_type *tsdlc_apply_argument(struct tsdlc_checker *checker,
                                               const struct tsdlc_specifier *specifier,
                                               const struct tsdlc_type *type)
@@ -173,6 +183,8 @@ const struct tsdlc_type *tsdlc_apply_argument(struct tsdlc_checker *checker,
                      tsdlc_describe_value(checker, argument));
         return checker->broken;
     }
+    if (refuse_keyword(checker, argument))
+        return checker->broken;
     draft->lacks_tag = false;
     bool has_unbound_parts = draft->unbound_count;
     tsdlc_refer(checker, draft, argument);
@@ -200,6 +212,8 @@ const struct tsdlc_type *tsdlc_make_array(struct tsdlc_checker *checker,
                                           const struct tsdlc_type *element,
                                           struct tsdlc_expression *length)
 {
+    if (refuse_keyword(checker, length))
+        return checker->broken;
     if (length->kind == TSDLC_EXPRESSION_PATH && strncmp(length->text, "env.", 4) == 0 &&
         !take_env_length(checker, length))
         return checker->broken;

@@ -40,6 +40,13 @@ static const struct tsdlc_type *look_up(const struct tsdlc_checker *checker, con
     return NULL;
 }
 
+static const struct tsdlc_type *find_type(struct tsdlc_checker *checker, const char *name)
+{
+    const struct tsdlc_type *type = look_up(checker, name);
+    return !type && checker->is_schema && tsdlc_supply_type(checker, name) ? look_up(checker, name)
+                                                                           : type;
+}
+
 static const char *without_const(struct tsdlc_checker *checker, const char *name)
 {
     char *plain = TSDLC_NEW_ARRAY(checker->arena, char, strlen(name) + 1);
@@ -58,7 +65,9 @@ static const char *hint_at_unknown(struct tsdlc_checker *checker, const char *na
     const char *space = strchr(name, ' ');
     if (strchr(name, '*'))
         return "; a pointer needs a typealias of its own";
-    if (space && look_up(checker, tsdlc_arena_text(checker->arena, name, (size_t)(space - name))))
+    /* Two fields that have run together read as `type name type`. */
+    if (space && strchr(space + 1, ' ') &&
+        find_type(checker, tsdlc_arena_text(checker->arena, name, (size_t)(space - name))))
         return "; is a ';' missing?";
     return "; a type must be declared before it is used";
 }
@@ -69,12 +78,9 @@ static const struct tsdlc_type *use_name(struct tsdlc_checker *checker, const ch
 {
     const struct tsdlc_type *type = look_up(checker, *name);
     if (!type) {
-        tsdlc_spend(checker, strlen(*name) / 32, span);
         *name = without_const(checker, *name);
-        type = look_up(checker, *name);
+        type = find_type(checker, *name);
     }
-    if (!type && checker->is_schema && tsdlc_supply_type(checker, *name))
-        type = look_up(checker, *name);
     if (type)
         return tsdlc_bind_here(checker, type);
     TSDLC_REPORT(checker, UNKNOWN_TYPE, span, "unknown type '%.80s'%s", *name,
@@ -117,6 +123,8 @@ const struct tsdlc_type *tsdlc_specified_type(struct tsdlc_checker *checker,
                                               struct tsdlc_specifier *specifier)
 {
     switch (specifier->kind) {
+    case TSDLC_SPECIFIER_NAME:
+        return use_name(checker, &specifier->name, specifier->span);
     case TSDLC_SPECIFIER_INTEGER:
         return tsdlc_make_integer(checker, specifier);
     case TSDLC_SPECIFIER_FLOAT:

@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 enum {
-    /* See tsdlc_spend. Each byte of text adds one to it. */
-    BASE_WORK = 1 << 22
+    /* See tsdlc_spend. */
+    BASE_WORK = 1 << 22,
+    WORK_PER_BYTE = 2
 };
 
 struct request {
@@ -42,7 +43,7 @@ static void check(struct tsdlc_checker *checker, const struct tsdlc_container *c
     checker->broken = &broken->type;
     checker->scope = &checker->root;
     checker->supplied_end = &checker->supplied;
-    checker->work_left = BASE_WORK + container->source->len_bytes;
+    checker->work_left = BASE_WORK + WORK_PER_BYTE * container->source->len_bytes;
 
     if (checker->is_schema && !checker->entries) {
         TSDLC_REPORT(checker, TRACE, container->file,

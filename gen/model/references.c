@@ -21,7 +21,7 @@ struct target {
     const char *prefix; /* of the scope that an implicit lookup found it in, else "" */
 };
 
-/* One for each spelling. Its names start with an extra underscore: see find_field. */
+/* One for each spelling. It names fields as they are declared, underscores included. */
 struct path {
     enum tsdlc_scope scope; /* TSDLC_SCOPE_COUNT if it is relative */
     const char **names;
@@ -51,24 +51,16 @@ static struct path *intern_path(struct tsdlc_checker *checker, const char *text)
         text += strlen(prefixes[path->scope]);
     while (*text) {
         size_t len_bytes = strcspn(text, ".");
-        char *name = TSDLC_NEW_ARRAY(checker->arena, char, len_bytes + 2);
-        memcpy(stpcpy(name, "_"), text, len_bytes);
-        *TSDLC_APPEND(checker->arena, path->names, path->name_count) = name;
+        *TSDLC_APPEND(checker->arena, path->names, path->name_count) =
+            tsdlc_arena_text(checker->arena, text, len_bytes);
         text += len_bytes + (text[len_bytes] == '.');
     }
     return path;
 }
 
-/* A path may spell a name with or without the underscore that readers drop. */
 static int64_t find_field(const struct tsdlc_type *type, const struct path *path, uint32_t depth)
 {
-    if (!type || !type->field_count || depth >= path->name_count)
-        return -1;
-    const char *escaped = path->names[depth];
-    int64_t index = tsdlc_field_index(type, escaped + 1);
-    if (index < 0)
-        index = tsdlc_field_index(type, escaped);
-    return index < 0 && escaped[1] == '_' ? tsdlc_field_index(type, escaped + 2) : index;
+    return type && depth < path->name_count ? tsdlc_field_index(type, path->names[depth]) : -1;
 }
 
 /* Reports what is wrong with a reference, once, and gives a target of which no more is said. */
@@ -204,6 +196,7 @@ void tsdlc_collect_unbound(struct tsdlc_checker *checker, struct tsdlc_draft *dr
     draft->unbound_count = 0;
     add_unbound(checker, draft, &draft->reference, draft->reference != NULL);
     uint32_t part_count = draft->type.element ? 1 : draft->type.field_count;
+    tsdlc_spend(checker, part_count, draft->type.span);
     for (uint32_t i = 0; i < part_count; i++) {
         const struct tsdlc_draft *part =
             tsdlc_draft_of(draft->type.element ? draft->type.element : draft->fields[i].type);

@@ -49,8 +49,7 @@ static void print_trace(struct tsdlc_printer *printer, const struct tsdlc_checke
     metadata->uuid_begin = printer->len_bytes;
     tsdlc_print_text(printer, model->has_uuid ? format_uuid(line, model->uuid) : "");
     metadata->uuid_end = printer->len_bytes;
-    for (const struct tsdlc_entry *entry = checker->trace->body; entry; entry = entry->next)
-        tsdlc_print_entry(printer, entry);
+    tsdlc_print_entries(printer, checker->trace->body);
     tsdlc_print_text(printer, "};\n");
     metadata->clocks_begin = printer->len_bytes;
     for (uint32_t i = 0; i < model->clock_count; i++)
@@ -58,8 +57,8 @@ static void print_trace(struct tsdlc_printer *printer, const struct tsdlc_checke
     metadata->clocks_end = printer->len_bytes;
 }
 
-static void print_entries(struct tsdlc_printer *printer, const struct tsdlc_checker *checker,
-                          const struct tsdlc_entry *entry, struct tsdlc_metadata_text *metadata)
+static void print_lines(struct tsdlc_printer *printer, const struct tsdlc_checker *checker,
+                        const struct tsdlc_entry *entry, struct tsdlc_metadata_text *metadata)
 {
     for (; entry; entry = entry->next) {
         if (entry == checker->trace) {
@@ -94,9 +93,11 @@ struct tsdlc_metadata_text tsdlc_print_metadata(struct tsdlc_checker *checker)
 {
     struct tsdlc_metadata_text metadata = {0};
     struct tsdlc_printer printer = {.arena = checker->arena};
-    tsdlc_print_text(&printer, "/* CTF 1.8 */\n");
-    print_entries(&printer, checker, checker->supplied, &metadata);
-    print_entries(&printer, checker, checker->entries, &metadata);
+    do {
+        tsdlc_print_text(&printer, "/* CTF 1.8 */\n");
+        print_lines(&printer, checker, checker->supplied, &metadata);
+        print_lines(&printer, checker, checker->entries, &metadata);
+    } while (tsdlc_print_again(&printer));
     if (checker->has_supplied_trace) {
         char line[UUID_LINE_BYTES];
         derive_uuid(&printer, checker->model->uuid);
