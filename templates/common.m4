@@ -29,6 +29,7 @@ extern "C" {
 
 %% source_file
 @banner@
+#define @P@_@JOB@_SOURCE_
 #include "@p@_@job@.h"
 @source@@end@
 

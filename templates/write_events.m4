@@ -1,7 +1,7 @@
 %# The functions that write packets and events. @n@ is the number of a stream class, and @need@ the
 %# room for all that has a fixed size at the start.
 
-%% layout
+%% write_packet
 
 static size_t @p@_packet_@n@(struct tsdlc_stream *stream, size_t end)
 {
@@ -18,7 +18,9 @@ full:
     return TSDLC_NO_ROOM;
 }
 
-static const struct tsdlc_layout @p@_layout_@n@ = {
+%% layout
+
+const struct tsdlc_layout @p@_layout_@n@ = {
     .write_packet = @p@_packet_@n@,
     .event_gap_limit = @event_gap_limit@,
     .packet_gap_limit = @packet_gap_limit@,
@@ -46,6 +48,8 @@ if (TSDLC_LIKELY(@condition@)) {
 }
 
 %% event_start
+
+extern const struct tsdlc_layout @p@_layout_@n@;
 
 TSDLC_INLINE void @p@_header_@n@(struct tsdlc_event *event, TSDLC_UNUSED @id_type@ id)
 {
@@ -94,7 +98,7 @@ if (!stream || !tsdlc_stream_enter(stream))
     return false;
 
 %% check_layout
-if (TSDLC_UNLIKELY(stream->layout->write_packet != @p@_packet_@n@)) {
+if (TSDLC_UNLIKELY(stream->layout != &@p@_layout_@n@)) {
     tsdlc_stream_drop(stream);
     return false;
 }
@@ -165,7 +169,7 @@ drop:
 stream = stream ? stream : TSDLC_LOAD(@p@_current);
 
 %% choose_stream
-if (stream && stream->layout && stream->layout->write_packet == @p@_packet_@n@)
+if (stream && stream->layout == &@p@_layout_@n@)
     @lead@@name@(@arguments@stream);
 else
 
@@ -175,5 +179,5 @@ else
 {
     @default@
     @calls@
-        @lead@@p@_put_@first@(@arguments@stream);
+        @lead@@p@_into_@first@(@arguments@stream);
 }

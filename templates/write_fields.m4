@@ -139,7 +139,7 @@ for (uint64_t @index@ = 0; @index@ < @count@ && @items@ != 0; @index@++) {
 
 %% write_part
 
-static size_t @name@(struct tsdlc_stream *stream, size_t at, size_t end, @parameter@, uint64_t *shared)
+TSDLC_SHARED size_t @name@(struct tsdlc_stream *stream, size_t at, size_t end, @parameter@, uint64_t *shared)
 {
     TSDLC_UNUSED uint8_t *base = (uint8_t *)stream->options.buffer.bytes, *p;
     (void)end, (void)value, (void)shared;

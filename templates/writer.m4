@@ -66,6 +66,27 @@ TSDLC_INLINE uint64_t @p@_stream_lost(const struct @p@_stream *stream)
 @environment@
 @prototypes@
 @spans@
+@bodies@
+
+%# The bodies of a small schema's events are in its header, so that the compiler can merge a call of
+%# @P@_TRACE_TO with its caller. That saves about a third of an event's time.
+%% bodies_in_header
+
+#if defined(@P@_TRACE_SOURCE_) || (TSDLC_WANTS_SPEED && !defined(@P@_TRACE_DISABLE))
+#undef @P@_TRACE_ALWAYS_
+#define @P@_TRACE_ALWAYS_(event, ...) @P@_TRACE_CALL_(1, @p@_put##event(__VA_ARGS__))
+@bodies@
+#endif
+
+%% event_body_head
+TSDLC_UNUSED static inline @result@ @p@_put_@name@
+
+%% call_event_body
+
+@head@(@parameters@struct tsdlc_stream *stream)
+{
+    @lead@@p@_put_@name@(@arguments@stream);
+}
 
 %% hosted_declarations
 
@@ -132,19 +153,22 @@ TSDLC_INLINE void @p@_end_span_@name@(const struct @p@_span_@name@ *span)
         @p@_write_@name@_end(@kept@NULL);
 }
 
-%% hosted_includes
+%% hosted_preamble
 #include "tsdlc/fields.h"
 #include "tsdlc/schema.h"
 
-%% freestanding_includes
+extern TSDLC_THREAD_LOCAL struct tsdlc_stream *@p@_current[@stream_count@];
+TSDLC_COLD struct tsdlc_stream *@p@_enter_slowly(struct tsdlc_stream *to, uint32_t index);
+
+%% freestanding_preamble
 #define TSDLC_FREESTANDING
 #include "tsdlc/fields.h"
 
-%% writer_source
+extern struct tsdlc_stream *@p@_current;
 
-@includes@
+%% event_bodies
 
-uint8_t @p@_enabled[@P@_TRACE_COUNT + 1];
+@preamble@
 
 TSDLC_INLINE const struct @p@_packet_fields *@p@_fields_of(const struct tsdlc_stream *stream)
 {
@@ -153,6 +177,15 @@ TSDLC_INLINE const struct @p@_packet_fields *@p@_fields_of(const struct tsdlc_st
     return fields ? (const struct @p@_packet_fields *)fields : &zeros;
 }
 @parts@
+@starts@
+@events@
+
+%% writer_source
+@bodies@
+@calls@
+
+uint8_t @p@_enabled[@P@_TRACE_COUNT + 1];
+@packets@
 @layouts@
 @environment@
 
@@ -168,8 +201,6 @@ bool @p@_stream_open(struct @p@_stream *stream, const struct tsdlc_stream_option
         stream->core.options.procname = "";
     return is_open;
 }
-@starts@
-@events@
 
 %% only_layout
 layout = &@p@_layout_@n@;
@@ -180,7 +211,7 @@ if (options->stream_id == @id@)
 
 %% freestanding_source
 
-static struct tsdlc_stream *@p@_current;
+struct tsdlc_stream *@p@_current;
 
 void @p@_trace_to(struct @p@_stream *stream)
 {
@@ -231,7 +262,7 @@ static struct tsdlc_schema @p@_schema = {
     .enabled = @p@_enabled,
 };
 
-static TSDLC_THREAD_LOCAL struct tsdlc_stream *@p@_current[@stream_count@];
+TSDLC_THREAD_LOCAL struct tsdlc_stream *@p@_current[@stream_count@];
 
 /* Before the program's own constructors, and after its destructors. */
 __attribute__((constructor(101))) static void @p@_register(void)
@@ -244,7 +275,7 @@ __attribute__((destructor(101))) static void @p@_unregister(void)
     tsdlc_schema_unregister(&@p@_schema);
 }
 
-TSDLC_SHARED TSDLC_COLD struct tsdlc_stream *@p@_enter_slowly(struct tsdlc_stream *to, uint32_t index)
+struct tsdlc_stream *@p@_enter_slowly(struct tsdlc_stream *to, uint32_t index)
 {
     if (to)
         return tsdlc_stream_enter_slowly(to) ? to : NULL;

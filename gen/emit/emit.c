@@ -52,8 +52,8 @@ static void add_module(struct emitter *emitter, struct emit_files *files, const 
                   "include", include, "abi", c_unsigned(emitter->arena, TSDLC_ABI), "definitions",
                   definitions, "declarations", module.declarations, "end", "\n"));
     add_file(emitter, files, FORMAT(emitter, "%s_%s.c", prefix, job),
-             FILL(emitter, T_source_file, "banner", banner, "job", job, "source", module.source,
-                  "end", "\n"));
+             FILL(emitter, T_source_file, "banner", banner, "job", job, "JOB",
+                  in_capitals(emitter->arena, job), "source", module.source, "end", "\n"));
 }
 
 struct emit_files emit_all(struct tsdlc_arena *arena, const struct tsdlc_plan *plan,

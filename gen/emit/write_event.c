@@ -2,12 +2,6 @@
 #include "gen/emit/spelling.h"
 #include "gen/emit/write_stream.h"
 
-enum {
-    /* With more events than this, copying their common start into each costs more in compile time
-     * and instruction cache than it gains. */
-    MOST_EVENTS_WITH_OWN_START = 32
-};
-
 static const char *id_type(const struct stream_writer *writer)
 {
     return writer->forms.greatest_id > UINT32_MAX ? "uint64_t" : "uint32_t";
@@ -111,8 +105,7 @@ void write_event_start(struct stream_writer *writer, struct text *out)
     const char *header = writer->has_plain_header ? write_header(writer, &writing) : "";
     PUT(emitter, out, T_event_start, "n", writer->number, "id_type", id_type(writer), "slots",
         slot_declarations(emitter, &writing.slots), "header", header, "linkage",
-        emitter->kind_count > MOST_EVENTS_WITH_OWN_START ? "TSDLC_SHARED" : "TSDLC_PER_EVENT",
-        "enter",
+        is_small_schema(emitter) ? "TSDLC_PER_EVENT" : "TSDLC_SHARED", "enter",
         FILL(emitter, emitter->options->is_freestanding ? T_enter_given : T_enter_thread, "n",
              writer->number),
         "check_layout",

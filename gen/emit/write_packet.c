@@ -110,7 +110,7 @@ static void explain_limits(const struct stream_writer *writer, uint64_t packet_g
              "byte, so readers may take the rest of a packet's last byte for an event");
 }
 
-void write_layout(struct stream_writer *writer, struct text *out)
+void write_packet(struct stream_writer *writer, struct text *out)
 {
     struct emitter *emitter = writer->emitter;
     struct tsdlc_arena *arena = emitter->arena;
@@ -125,13 +125,19 @@ void write_layout(struct stream_writer *writer, struct text *out)
         write_program(&writing, &body, programs[writing.scope], (struct write_root){0});
         find_sources(writer, &writing, programs[writing.scope], (struct write_root){0});
     }
+    PUT(emitter, out, T_write_packet, "n", writer->number, "slots",
+        slot_declarations(emitter, &writing.slots), "need", need, "body", text_string(&body),
+        "drop", writing.can_drop ? T_drop_label : "");
+}
 
+void write_layout(const struct stream_writer *writer, struct text *out)
+{
+    struct emitter *emitter = writer->emitter;
+    struct tsdlc_arena *arena = emitter->arena;
     const struct tsdlc_field *begin = context_field(writer, TSDLC_ROLE_BEGIN_TIME);
     const uint64_t packet_gap_limit = begin ? gap_limit_of(begin->type) : 0;
     explain_limits(writer, packet_gap_limit);
-    PUT(emitter, out, T_layout, "n", writer->number, "slots",
-        slot_declarations(emitter, &writing.slots), "need", need, "body", text_string(&body),
-        "drop", writing.can_drop ? T_drop_label : "", "event_gap_limit",
+    PUT(emitter, out, T_layout, "n", writer->number, "event_gap_limit",
         c_unsigned(arena, writer->forms.gap_limit), "packet_gap_limit",
         c_unsigned(arena, packet_gap_limit), "max_packet_bytes",
         c_unsigned(arena, max_packet_bytes(writer)), "endless_align_bytes",

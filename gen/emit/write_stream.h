@@ -5,6 +5,13 @@
 #include "gen/emit/c_types.h"
 #include "gen/emit/writing.h"
 
+/* With more events than this, copying their common start into each, and their bodies into each
+ * file that traces, costs more in compile time and instruction cache than it gains. */
+static inline bool is_small_schema(const struct emitter *emitter)
+{
+    return emitter->model->event_count <= 32;
+}
+
 /* A field of the packet that events use as a length or a tag. */
 struct packet_source {
     const struct tsdlc_field *field;
@@ -27,8 +34,11 @@ struct stream_writer {
 /* Adds the fields of the stream's packets that the user gives. */
 void add_packet_fields(const struct stream_writer *writer, struct c_struct *fields);
 
+/* Defines the function that starts a packet. */
+void write_packet(struct stream_writer *writer, struct text *out);
+
 /* Defines the stream's struct tsdlc_layout, and says what the layout cannot express. */
-void write_layout(struct stream_writer *writer, struct text *out);
+void write_layout(const struct stream_writer *writer, struct text *out);
 
 /* Defines the functions that start an event. */
 void write_event_start(struct stream_writer *writer, struct text *out);

@@ -11,8 +11,14 @@ struct writer {
     struct write_parts parts;
     struct stream_writer *streams; /* by the stream class's index */
     struct arguments *arguments;   /* by kind: those of its first event */
-    struct text prototypes, spans, functions;
+    struct text prototypes, spans, packets, functions;
+    struct text calls; /* of the functions, if those are in the header */
 };
+
+static bool has_bodies_in_header(const struct emitter *emitter)
+{
+    return is_small_schema(emitter) && emitter->kind_count == emitter->model->event_count;
+}
 
 static struct arguments arguments_of(const struct writer *writer, const struct kind *kind,
                                      const struct tsdlc_event_class *event)
@@ -44,7 +50,7 @@ static void write_choice_of_streams(struct writer *writer, const struct kind *ki
                  "so the trace macros cannot write it to this one");
             continue;
         }
-        const char *name = FORMAT(emitter, "%s_put_%u", emitter->options->prefix, event->index);
+        const char *name = FORMAT(emitter, "%s_into_%u", emitter->options->prefix, event->index);
         write_event(stream, &writer->functions, event, &arguments,
                     (struct event_function){FORMAT(emitter, "static bool %s", name), true});
         if (i > 0)
@@ -71,11 +77,19 @@ static void write_kind(struct writer *writer, const struct kind *kind)
         parameter_list(emitter, arguments));
     if (span_end)
         declare_span(emitter, &writer->spans, kind, span_end, writer->arguments);
-    if (kind->event_count > 1)
+    if (kind->event_count > 1) {
         write_choice_of_streams(writer, kind, function);
-    else
-        write_event(&writer->streams[event->stream->index], &writer->functions, event, arguments,
-                    function);
+        return;
+    }
+    struct event_function body = function;
+    if (has_bodies_in_header(emitter)) {
+        body.head = FILL(emitter, T_event_body_head, "result", span_end ? "bool" : "void", "name",
+                         kind->c_name);
+        PUT(emitter, &writer->calls, T_call_event_body, "head", function.head, "parameters",
+            parameter_list(emitter, arguments), "lead", span_end ? "return " : "", "name",
+            kind->c_name, "arguments", argument_list(emitter, arguments));
+    }
+    write_event(&writer->streams[event->stream->index], &writer->functions, event, arguments, body);
 }
 
 static bool start_streams(struct writer *writer)
@@ -149,29 +163,42 @@ static const char *describe_schema(struct emitter *emitter)
                 c_unsigned(arena, model->stream_count));
 }
 
-static const char *source_text(struct writer *writer)
+static const char *event_bodies(struct writer *writer)
 {
     struct emitter *emitter = writer->emitter;
-    const struct tsdlc_model *model = emitter->model;
-    struct text layouts = {0}, starts = {0}, by_id = {0}, uuid = {0};
-    for (uint32_t i = 0; i < model->stream_count; i++) {
-        write_layout(&writer->streams[i], &layouts);
+    struct text starts = {0};
+    for (uint32_t i = 0; i < emitter->model->stream_count; i++) {
+        write_packet(&writer->streams[i], &writer->packets);
         write_event_start(&writer->streams[i], &starts);
-        PUT(emitter, &by_id, model->stream_count > 1 ? T_layout_by_id : T_only_layout, "id",
-            c_unsigned(emitter->arena, model->streams[i]->id), "n", writer->streams[i].number);
     }
     for (uint32_t i = 0; i < emitter->kind_count; i++)
         write_kind(writer, emitter->kinds[i]);
+    const char *preamble = FILL(
+        emitter, emitter->options->is_freestanding ? T_freestanding_preamble : T_hosted_preamble,
+        "stream_count", c_unsigned(emitter->arena, emitter->model->stream_count));
+    return FILL(emitter, T_event_bodies, "preamble", preamble, "parts",
+                text_string(&writer->parts.definitions), "starts", text_string(&starts), "events",
+                text_string(&writer->functions));
+}
+
+static const char *source_text(struct writer *writer, const char *bodies)
+{
+    struct emitter *emitter = writer->emitter;
+    const struct tsdlc_model *model = emitter->model;
+    struct text layouts = {0}, by_id = {0}, uuid = {0};
+    for (uint32_t i = 0; i < model->stream_count; i++) {
+        write_layout(&writer->streams[i], &layouts);
+        PUT(emitter, &by_id, model->stream_count > 1 ? T_layout_by_id : T_only_layout, "id",
+            c_unsigned(emitter->arena, model->streams[i]->id), "n", writer->streams[i].number);
+    }
     for (size_t i = 0; i < sizeof model->uuid; i++)
         text_join(emitter->arena, &uuid, ", ", c_unsigned(emitter->arena, model->uuid[i]));
-    const bool is_freestanding = emitter->options->is_freestanding;
-    return FILL(emitter, T_writer_source, "includes",
-                is_freestanding ? T_freestanding_includes : T_hosted_includes, "uuid", uuid.bytes,
-                "parts", text_string(&writer->parts.definitions), "layouts", text_string(&layouts),
-                "environment",
-                is_freestanding ? FILL(emitter, T_freestanding_source) : describe_schema(emitter),
-                "by_id", text_string(&by_id), "starts", text_string(&starts), "events",
-                text_string(&writer->functions));
+    return FILL(emitter, T_writer_source, "bodies", bodies, "calls", text_string(&writer->calls),
+                "uuid", uuid.bytes, "packets", text_string(&writer->packets), "layouts",
+                text_string(&layouts), "environment",
+                emitter->options->is_freestanding ? FILL(emitter, T_freestanding_source)
+                                                  : describe_schema(emitter),
+                "by_id", text_string(&by_id));
 }
 
 struct module emit_writer(struct emitter *emitter)
@@ -187,14 +214,17 @@ struct module emit_writer(struct emitter *emitter)
             arguments_of(&writer, emitter->kinds[i], emitter->kinds[i]->events[0]);
         PUT(emitter, &indexes, T_event_index, "name", emitter->kinds[i]->c_name);
     }
-    const char *source = source_text(&writer);
+    const char *bodies = event_bodies(&writer);
+    const bool is_in_header = has_bodies_in_header(emitter);
+    const char *source = source_text(&writer, is_in_header ? "" : bodies);
     const char *environment = emitter->options->is_freestanding
                                   ? FILL(emitter, T_freestanding_declarations, "metadata",
                                          c_string(emitter->arena, emitter->metadata->text))
                                   : FILL(emitter, T_hosted_declarations);
-    return (struct module){FILL(emitter, T_writer_declarations, "packet_fields", packet_fields,
-                                "environment", environment, "indexes", text_string(&indexes),
-                                "prototypes", text_string(&writer.prototypes), "spans",
-                                text_string(&writer.spans)),
-                           source};
+    return (struct module){
+        FILL(emitter, T_writer_declarations, "packet_fields", packet_fields, "environment",
+             environment, "indexes", text_string(&indexes), "prototypes",
+             text_string(&writer.prototypes), "spans", text_string(&writer.spans), "bodies",
+             is_in_header ? FILL(emitter, T_bodies_in_header, "bodies", bodies) : ""),
+        source};
 }

@@ -25,8 +25,8 @@ TSDLC_INLINE size_t tsdlc_append_padding(uint8_t *base, size_t at_bits, uint32_t
 }
 
 /* Gives TSDLC_NO_ROOM unless the string, and `after_bits` more, fit. */
-TSDLC_SHARED size_t tsdlc_append_string(uint8_t *base, size_t at_bits, size_t end_bits,
-                                        uint32_t after_bits, const char *text)
+TSDLC_PER_EVENT size_t tsdlc_append_string(uint8_t *base, size_t at_bits, size_t end_bits,
+                                           uint32_t after_bits, const char *text)
 {
     size_t len_bytes = TSDLC_STRLEN(text);
     if (!tsdlc_fits(at_bits, (uint64_t)len_bytes * 8 + 8 + after_bits, end_bits))

@@ -31,6 +31,13 @@
 #define TSDLC_PER_EVENT TSDLC_INLINE
 #endif
 
+/* Whether a header should offer the compiler the bodies of events, which are C. */
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__cplusplus)
+#define TSDLC_WANTS_SPEED 1
+#else
+#define TSDLC_WANTS_SPEED 0
+#endif
+
 /* Plain loads and stores of a word or less; never a read-modify-write. */
 #define TSDLC_LOAD(object) __atomic_load_n(&(object), __ATOMIC_RELAXED)
 #define TSDLC_STORE(object, value) __atomic_store_n(&(object), value, __ATOMIC_RELAXED)

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Holds the generated writer, the generated reader, the interpreter and Babeltrace to the values of
+# random schemas. `make check-random` tries many more seeds.
+
+try_seed() {
+    mkdir -p "$1/trace" && cd "$1" || exit
+    echo "seed $1"
+    PYTHONDONTWRITEBYTECODE=1 python3 "$SRCDIR/tests/random/generate.py" "$1"
+    "$TSDLC" gen rnd.tsdl -o gen --freestanding 2>notes || fail "$(cat notes)"
+    cp gen/rnd.metadata trace/metadata
+    build write tsdlc -I. -DDIRT=0xff "$SRCDIR/tests/random/write.c" gen/rnd_trace.c
+    ./write >trace/stream
+    if [[ -s expected ]]; then
+        babeltrace2 --clock-cycles --no-delta trace | diff expected -
+    fi
+    cd .. && rm -r "$1"
+}
+
+try_seeds() {
+    local seed
+    need python3 babeltrace2
+    for ((seed = ${FIRST_SEED:-0} + $1; seed < ${FIRST_SEED:-0} + ${SEEDS:-12}; seed += 2)); do
+        try_seed "$seed"
+    done
+}
+
+test_even_seeds() {
+    try_seeds 0
+}
+
+test_odd_seeds() {
+    try_seeds 1
+}
