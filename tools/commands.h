@@ -8,6 +8,8 @@
 extern const struct cli_command gen_command;
 
 /* tools/trace */
+extern const struct cli_command check_command;
+extern const struct cli_command print_command;
 
 /* tools/build */
 extern const struct cli_command instrument_command;

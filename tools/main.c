@@ -8,6 +8,8 @@ static const struct cli_command *const commands[] = {
     &gen_command,
 
     /* traces */
+    &check_command,
+    &print_command,
 
     /* builds */
     &instrument_command,

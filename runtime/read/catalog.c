@@ -1,0 +1,222 @@
+/* From the user's paths to loaded metadata and mapped files. */
+#include "runtime/read/catalog.h"
+
+#include "gen/model/load.h"
+#include "support/map.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct search {
+    struct tsdlc_catalog *catalog;
+    const struct tsdlc_listener *listener;
+    struct tsdlc_trace *given; /* the metadata for bare streams */
+    struct tsdlc_map seen;     /* by device and inode */
+    uint32_t found_count;      /* traces, be they unreadable or seen before */
+    const char *errors;        /* of the metadata being loaded */
+};
+
+static void add_fault(struct tsdlc_catalog *catalog, enum tsdlc_error_code code,
+                      const char *message)
+{
+    *TSDLC_APPEND(&catalog->arena, catalog->faults, catalog->fault_count) =
+        (struct tsdlc_open_fault){code, message};
+}
+
+static void take_diagnostic(void *context, enum tsdlc_severity severity, const char *text)
+{
+    struct search *search = context;
+    struct tsdlc_arena *arena = &search->catalog->arena;
+    const char *trimmed = tsdlc_arena_text(arena, text, strlen(text) - 1);
+    if (!search->errors && severity != TSDLC_SEVERITY_ERROR) {
+        if (search->listener->on_warning)
+            search->listener->on_warning(search->listener->context, trimmed);
+    } else if (!search->errors) {
+        search->errors = trimmed;
+    } else if (strlen(search->errors) + strlen(text) < sizeof((struct tsdlc_error *)0)->message) {
+        search->errors = tsdlc_arena_format(arena, "%s\n%s", search->errors, trimmed);
+    }
+}
+
+static struct tsdlc_trace *add_trace(struct search *search, const char *path,
+                                     const char *metadata_path, enum tsdlc_strictness strictness)
+{
+    struct tsdlc_catalog *catalog = search->catalog;
+    struct tsdlc_arena *arena = &catalog->arena;
+    struct tsdlc_diagnostics diagnostics = {.sink = take_diagnostic, .context = search};
+    search->errors = NULL;
+    const struct tsdlc_model *model =
+        tsdlc_model_load(arena, metadata_path, strictness, &diagnostics, NULL);
+    if (!model) {
+        add_fault(catalog, TSDLC_ERROR_METADATA, search->errors);
+        return NULL;
+    }
+    struct tsdlc_trace *trace = tsdlc_trace_build(arena, model, catalog->event_count);
+    trace->info.path = path;
+    trace->metadata_path = metadata_path;
+    *TSDLC_APPEND(arena, catalog->traces, catalog->trace_count) = trace;
+    for (uint32_t i = 0; i < model->event_count; i++)
+        *TSDLC_APPEND(arena, catalog->events, catalog->event_count) = &trace->events[i];
+    if (catalog->register_count < TSDLC_FIRST_SLOT + model->slot_count)
+        catalog->register_count = TSDLC_FIRST_SLOT + model->slot_count;
+    return trace;
+}
+
+static void add_file(struct tsdlc_catalog *catalog, struct tsdlc_trace *trace, const char *path)
+{
+    struct tsdlc_stream_file *file = TSDLC_NEW(&catalog->arena, struct tsdlc_stream_file);
+    *file = (struct tsdlc_stream_file){.path = path, .trace = trace};
+    *TSDLC_APPEND(&catalog->arena, catalog->files, catalog->file_count) = file;
+    char why[1024];
+    if (tsdlc_stream_image_open(&file->image, path, why, sizeof why))
+        catalog->total_bytes += file->image.len_bytes;
+    else
+        add_fault(catalog, TSDLC_ERROR_SYSTEM, tsdlc_arena_format(&catalog->arena, "%s", why));
+}
+
+/* Links may lead to one place twice, or in a circle. */
+static bool is_first_visit(struct search *search, const struct stat *status)
+{
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    void **seen = tsdlc_map_at(&search->catalog->arena, &search->seen, key, sizeof key);
+    bool is_first = !*seen;
+    *seen = search;
+    return is_first;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* The paths of the entries that have no leading dot, sorted. */
+static const char **list_directory(struct tsdlc_catalog *catalog, const char *path, size_t *count)
+{
+    struct tsdlc_arena *arena = &catalog->arena;
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    const char **paths = NULL;
+    *count = 0;
+    DIR *directory = opendir(path);
+    if (!directory) {
+        add_fault(catalog, TSDLC_ERROR_SYSTEM,
+                  tsdlc_arena_format(arena, "%s: %s", path, strerror(errno)));
+        return NULL;
+    }
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (entry->d_name[0] != '.')
+            *TSDLC_APPEND(arena, paths, *count) =
+                tsdlc_arena_format(arena, "%s%s%s", path, slash, entry->d_name);
+    closedir(directory);
+    if (paths)
+        qsort(paths, *count, sizeof *paths, compare_names);
+    return paths;
+}
+
+static bool is_metadata(const char *path)
+{
+    return strcmp(strrchr(path, '/'), "/metadata") == 0;
+}
+
+static struct tsdlc_trace *find_trace(struct search *search, const char *path, const char **entries,
+                                      size_t count)
+{
+    struct stat status;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_metadata(entries[i]) || stat(entries[i], &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        search->found_count++;
+        if (status.st_size || !search->catalog->is_growing)
+            return add_trace(search, path, entries[i], TSDLC_AS_METADATA);
+    }
+    return NULL;
+}
+
+static void search_directory(struct search *search, const char *path)
+{
+    size_t count;
+    const char **entries = list_directory(search->catalog, path, &count);
+    struct tsdlc_trace *trace =
+        search->given ? search->given : find_trace(search, path, entries, count);
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(entries[i], &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode) && !search->given) {
+            if (is_first_visit(search, &status))
+                search_directory(search, entries[i]);
+            else
+                search->found_count++;
+        } else if (S_ISREG(status.st_mode) && trace && !is_metadata(entries[i]) &&
+                   (!search->given || is_first_visit(search, &status))) {
+            add_file(search->catalog, trace, entries[i]);
+        }
+    }
+}
+
+static bool search_path(struct search *search, const char *path, struct tsdlc_error *error)
+{
+    struct tsdlc_catalog *catalog = search->catalog;
+    const uint32_t known_count = search->found_count + catalog->fault_count;
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        if (errno == ENOENT && catalog->is_growing)
+            return true;
+        tsdlc_error_set(error, TSDLC_ERROR_SYSTEM, "%s: %s", path, strerror(errno));
+        return false;
+    }
+    if (!is_first_visit(search, &status))
+        return true;
+    path = tsdlc_arena_format(&catalog->arena, "%s", path);
+    const char *why = NULL;
+    if (S_ISDIR(status.st_mode))
+        search_directory(search, path);
+    else if (!S_ISREG(status.st_mode))
+        why = "is neither a directory nor a regular file";
+    else if (search->given)
+        add_file(catalog, search->given, path);
+    else
+        why = "is a file, but a trace is a directory; a bare stream needs its metadata to be named";
+    if (!why && !search->given && !catalog->is_growing &&
+        known_count == search->found_count + catalog->fault_count)
+        why = "holds no trace: there is no file named 'metadata' in or under it";
+    if (why)
+        tsdlc_error_set(error, TSDLC_ERROR_NO_TRACE, "%s %s", path, why);
+    return !why;
+}
+
+static void load_given(struct search *search, const char *path)
+{
+    struct stat status;
+    path = tsdlc_arena_format(&search->catalog->arena, "%s", path);
+    search->given = add_trace(search, path, path, TSDLC_AS_SCHEMA);
+    if (stat(path, &status) == 0)
+        is_first_visit(search, &status);
+}
+
+bool tsdlc_catalog_find(struct tsdlc_catalog *catalog, const char *const *paths, size_t path_count,
+                        const struct tsdlc_read_options *options, struct tsdlc_error *error)
+{
+    struct search search = {.catalog = catalog, .listener = &options->listener};
+    catalog->is_raw = options->metadata_path != NULL;
+    catalog->is_growing = options->is_growing;
+    catalog->register_count = TSDLC_FIRST_SLOT;
+    if (options->metadata_path)
+        load_given(&search, options->metadata_path);
+    for (size_t i = 0; i < path_count && (search.given || !catalog->is_raw); i++)
+        if (!search_path(&search, paths[i], error))
+            return false;
+    if (catalog->trace_count || !catalog->fault_count)
+        return true;
+    tsdlc_error_set(error, catalog->faults[0].code, "%s", catalog->faults[0].message);
+    return false;
+}
+
+void tsdlc_catalog_free(struct tsdlc_catalog *catalog)
+{
+    for (uint32_t i = 0; i < catalog->file_count; i++)
+        tsdlc_stream_image_close(&catalog->files[i]->image);
+    tsdlc_arena_free(&catalog->arena);
+}

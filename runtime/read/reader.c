@@ -1,0 +1,314 @@
+/* Opens a reader, and merges its streams by a heap of their cursors. */
+#include "runtime/read/reader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool add_registers(struct tsdlc_reader *reader)
+{
+    uint64_t *registers = calloc(reader->catalog->register_count, sizeof *registers);
+    reader->workspace.event.registers = reader->workspace.packet.registers = registers;
+    return registers != NULL;
+}
+
+static bool add_cursors(struct tsdlc_reader *reader)
+{
+    size_t count = (size_t)reader->catalog->stream_count + 1;
+    reader->cursors = malloc(count * sizeof *reader->cursors);
+    reader->heap = malloc(count * sizeof *reader->heap);
+    reader->end_ns = INT64_MAX;
+    reader->events_left = UINT64_MAX;
+    return reader->cursors && reader->heap;
+}
+
+/* Leaves `error` alone if memory runs out. */
+static bool fill(struct tsdlc_reader *reader, const char *const *paths, size_t path_count,
+                 const struct tsdlc_read_options *options, struct tsdlc_error *error)
+{
+    jmp_buf on_exhaustion;
+    if (setjmp(on_exhaustion))
+        return false;
+    reader->catalog->arena.on_exhaustion = &on_exhaustion;
+    if (!tsdlc_catalog_find(reader->catalog, paths, path_count, options, error) ||
+        !add_registers(reader))
+        return false;
+    tsdlc_catalog_join(reader->catalog, &reader->workspace.event);
+    return add_cursors(reader);
+}
+
+struct tsdlc_reader *tsdlc_reader_open(const char *const *paths, size_t path_count,
+                                       const struct tsdlc_read_options *options,
+                                       struct tsdlc_error *error)
+{
+    static const struct tsdlc_read_options defaults;
+    options = options ? options : &defaults;
+    tsdlc_error_set(error, TSDLC_ERROR_SYSTEM, "out of memory");
+    struct tsdlc_reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->listener = options->listener;
+    reader->catalog = calloc(1, sizeof *reader->catalog);
+    reader->owns_catalog = reader->catalog != NULL;
+    if (!reader->catalog || !fill(reader, paths, path_count, options, error)) {
+        tsdlc_reader_close(reader);
+        return NULL;
+    }
+    reader->catalog->arena.on_exhaustion = NULL;
+    tsdlc_reader_seek(reader, INT64_MIN);
+    return reader;
+}
+
+struct tsdlc_reader *tsdlc_reader_fork(const struct tsdlc_reader *whole)
+{
+    struct tsdlc_reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->catalog = whole->catalog;
+    reader->faults_told = whole->catalog->fault_count;
+    reader->has_started = true;
+    if (add_registers(reader) && add_cursors(reader))
+        return reader;
+    tsdlc_reader_close(reader);
+    return NULL;
+}
+
+void tsdlc_reader_close(struct tsdlc_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->owns_catalog) {
+        tsdlc_catalog_free(reader->catalog);
+        free(reader->catalog);
+    }
+    tsdlc_decoder_free(&reader->workspace.event);
+    tsdlc_decoder_free(&reader->workspace.packet);
+    free(reader->workspace.event.registers);
+    free(reader->cursors);
+    free(reader->heap);
+    free(reader);
+}
+
+void tsdlc_reader_seek(struct tsdlc_reader *reader, int64_t time_ns)
+{
+    const struct tsdlc_catalog *catalog = reader->catalog;
+    reader->current = NULL;
+    reader->has_started = false;
+    reader->streams_shared = 0;
+    for (uint32_t i = 0; i < catalog->stream_count; i++) {
+        tsdlc_cursor_start(&reader->cursors[i], &catalog->streams[i], catalog->is_growing);
+        tsdlc_cursor_seek(&reader->cursors[i], &reader->workspace, time_ns);
+    }
+}
+
+void tsdlc_reader_stop_after(struct tsdlc_reader *reader, int64_t time_ns)
+{
+    reader->end_ns = time_ns;
+}
+
+static inline bool precedes(struct tsdlc_merge_entry one, struct tsdlc_merge_entry other)
+{
+    return one.key_ns < other.key_ns || (one.key_ns == other.key_ns && one.cursor < other.cursor);
+}
+
+static inline void sift_down(struct tsdlc_reader *reader, size_t at, struct tsdlc_merge_entry entry)
+{
+    struct tsdlc_merge_entry *heap = reader->heap;
+    for (size_t child; (child = at * 2 + 1) < reader->heap_count; at = child) {
+        child += child + 1 < reader->heap_count && precedes(heap[child + 1], heap[child]);
+        if (precedes(entry, heap[child]))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = entry;
+}
+
+/* After the top cursor's head has changed. */
+static void reorder(struct tsdlc_reader *reader)
+{
+    struct tsdlc_cursor *top = reader->heap[0].cursor;
+    if (top->head == TSDLC_HEAD_END)
+        sift_down(reader, 0, reader->heap[--reader->heap_count]);
+    else
+        sift_down(reader, 0, (struct tsdlc_merge_entry){top->key_ns, top});
+}
+
+static void start(struct tsdlc_reader *reader)
+{
+    reader->has_started = true;
+    reader->heap_count = 0;
+    for (uint32_t i = 0; i < reader->catalog->stream_count; i++) {
+        struct tsdlc_cursor *cursor = &reader->cursors[i];
+        tsdlc_cursor_settle(cursor, &reader->workspace);
+        if (cursor->head != TSDLC_HEAD_END)
+            reader->heap[reader->heap_count++] = (struct tsdlc_merge_entry){cursor->key_ns, cursor};
+    }
+    for (size_t at = reader->heap_count / 2; at--;)
+        sift_down(reader, at, reader->heap[at]);
+}
+
+void tsdlc_reader_settle(struct tsdlc_reader *reader)
+{
+    struct tsdlc_cursor *cursor = reader->current;
+    if (!reader->has_started)
+        start(reader);
+    if (!cursor)
+        return;
+    reader->current = NULL;
+    if (cursor->body.after_bits == TSDLC_NOT_DECODED
+            ? tsdlc_event_read_body(cursor, &reader->workspace)
+            : tsdlc_event_check_length(cursor)) {
+        cursor->at_bits = cursor->body.after_bits;
+        tsdlc_cursor_settle(cursor, &reader->workspace);
+    } else {
+        tsdlc_cursor_abandon(cursor, &reader->workspace);
+    }
+    reorder(reader);
+}
+
+static void tell_loss(struct tsdlc_reader *reader, const struct tsdlc_cursor *cursor,
+                      struct tsdlc_pending_loss *pending, bool is_packets)
+{
+    const struct tsdlc_loss loss = {&cursor->stream->info, is_packets,        pending->count,
+                                    pending->is_certain,   pending->has_time, pending->begin_ns,
+                                    pending->end_ns};
+    pending->count = 0;
+    if (loss.is_certain)
+        *(is_packets ? &reader->lost_packets : &reader->lost_events) += loss.count;
+    if (reader->listener.on_loss)
+        reader->listener.on_loss(reader->listener.context, &loss);
+}
+
+static void tell_checksums(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor)
+{
+    const struct tsdlc_stream_file *file = cursor->extent->file;
+    cursor->has_checksum_notice = false;
+    if (!reader->listener.on_warning ||
+        atomic_exchange(&file->trace->has_warned_of_checksums, true))
+        return;
+    char text[2048];
+    snprintf(text, sizeof text,
+             "%s: note: packets have a checksum, which is not verified: CTF leaves open what it "
+             "covers",
+             file->path);
+    reader->listener.on_warning(reader->listener.context, text);
+}
+
+static void tell_notice(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor)
+{
+    if (cursor->lost_events.count)
+        tell_loss(reader, cursor, &cursor->lost_events, false);
+    else if (cursor->lost_packets.count)
+        tell_loss(reader, cursor, &cursor->lost_packets, true);
+    else
+        tell_checksums(reader, cursor);
+}
+
+/* Hands out the top cursor's fault, and moves it on. */
+static int tell_fault(struct tsdlc_reader *reader, struct tsdlc_error *error)
+{
+    struct tsdlc_cursor *cursor = reader->heap[0].cursor;
+    tsdlc_fault_describe(&cursor->fault, error);
+    tsdlc_cursor_settle(cursor, &reader->workspace);
+    reorder(reader);
+    return -1;
+}
+
+static int advance_slowly(struct tsdlc_reader *reader, struct tsdlc_body **body,
+                          struct tsdlc_error *error)
+{
+    if (reader->faults_told < reader->catalog->fault_count) {
+        const struct tsdlc_open_fault *fault = &reader->catalog->faults[reader->faults_told++];
+        tsdlc_error_set(error, fault->code, "%s", fault->message);
+        return -1;
+    }
+    tsdlc_reader_settle(reader);
+    while (reader->heap_count && reader->heap[0].key_ns <= reader->end_ns) {
+        struct tsdlc_cursor *cursor = reader->heap[0].cursor;
+        if (cursor->head == TSDLC_HEAD_FAULT)
+            return tell_fault(reader, error);
+        if (cursor->head == TSDLC_HEAD_EVENT) {
+            if (cursor->layout->trace->has_links)
+                tsdlc_event_reload_outer(cursor, &reader->workspace);
+            cursor->body.slots = reader->workspace.event.registers + TSDLC_FIRST_SLOT;
+            reader->current = cursor;
+            *body = &cursor->body;
+            return 1;
+        }
+        tell_notice(reader, cursor);
+        tsdlc_cursor_settle(cursor, &reader->workspace);
+        reorder(reader);
+    }
+    return 0;
+}
+
+TSDLC_INLINE int advance(struct tsdlc_reader *reader, struct tsdlc_body **body,
+                         struct tsdlc_error *error)
+{
+    struct tsdlc_cursor *cursor = reader->current;
+    if (TSDLC_UNLIKELY(!cursor))
+        return advance_slowly(reader, body, error);
+    const uint64_t at_bits = cursor->at_bits;
+    if (TSDLC_UNLIKELY(cursor->body.after_bits == TSDLC_NOT_DECODED ||
+                       !tsdlc_event_check_length(cursor)))
+        return advance_slowly(reader, body, error);
+    cursor->at_bits = cursor->body.after_bits;
+    if (TSDLC_UNLIKELY(!tsdlc_cursor_settle_quickly(cursor))) {
+        cursor->at_bits = at_bits;
+        return advance_slowly(reader, body, error);
+    }
+    sift_down(reader, 0, (struct tsdlc_merge_entry){cursor->key_ns, cursor});
+    cursor = reader->heap[0].cursor;
+    if (TSDLC_UNLIKELY(cursor->key_ns > reader->end_ns || cursor->head != TSDLC_HEAD_EVENT ||
+                       !cursor->quick_end_bits)) {
+        reader->current = NULL;
+        return advance_slowly(reader, body, error);
+    }
+    cursor->body.slots = reader->workspace.event.registers + TSDLC_FIRST_SLOT;
+    reader->current = cursor;
+    *body = &cursor->body;
+    return 1;
+}
+
+int tsdlc_reader_advance(struct tsdlc_reader *reader, struct tsdlc_body **body,
+                         struct tsdlc_error *error)
+{
+    return advance(reader, body, error);
+}
+
+int tsdlc_reader_decode(struct tsdlc_reader *reader, struct tsdlc_error *error)
+{
+    struct tsdlc_cursor *cursor = reader->current;
+    if (TSDLC_LIKELY(tsdlc_event_read_body(cursor, &reader->workspace)))
+        return 1;
+    reader->current = NULL;
+    tsdlc_cursor_abandon(cursor, &reader->workspace);
+    return tell_fault(reader, error);
+}
+
+int tsdlc_reader_next(struct tsdlc_reader *reader, const struct tsdlc_record **record,
+                      struct tsdlc_error *error)
+{
+    struct tsdlc_body *body;
+    if (TSDLC_UNLIKELY(!reader->events_left))
+        return 0;
+    int status = advance(reader, &body, error);
+    if (TSDLC_UNLIKELY(status <= 0))
+        return status;
+    reader->events_left--;
+    *record = &body->record;
+    return tsdlc_reader_decode(reader, error);
+}
+
+bool tsdlc_reader_peek_time(struct tsdlc_reader *reader, int64_t *time_ns)
+{
+    tsdlc_reader_settle(reader);
+    bool has_time = false;
+    for (uint32_t i = 0; i < reader->heap_count; i++) {
+        int64_t key_ns = reader->heap[i].key_ns;
+        if (key_ns != INT64_MIN && (!has_time || key_ns < *time_ns)) {
+            *time_ns = key_ns;
+            has_time = true;
+        }
+    }
+    return has_time;
+}
