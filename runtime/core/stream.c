@@ -1,5 +1,14 @@
-/* The rare cases of writing to a stream: locks, odd clock readings, and turning to a new packet. */
+/* The rare cases of writing to a stream: locks, odd clock readings, and turning to a new packet.
+ *
+ * The writer may die at any instruction, and another thread may look on. So `packet.end_bits` is 0
+ * while the rest of the packet's state changes, and is stored last. */
 #include "tsdlc/event.h"
+
+struct tsdlc_framing {
+    /* Sends what has been written, and starts afresh with room for `need_bits` if it can. */
+    bool (*turn)(struct tsdlc_stream *stream, uint32_t need_bits);
+    bool (*send_all)(struct tsdlc_stream *stream, bool is_last);
+};
 
 static uint64_t no_clock(void *context)
 {
@@ -7,7 +16,7 @@ static uint64_t no_clock(void *context)
     return 0;
 }
 
-/* Extends a short clock, keeps time from going backwards, and gives the gap for the reader. */
+/* Extends a short clock, keeps time from going backwards, and gives how far it has moved. */
 static uint64_t settle_time(struct tsdlc_stream *stream, uint64_t now)
 {
     uint64_t gap = now - stream->packet.time;
@@ -16,41 +25,32 @@ static uint64_t settle_time(struct tsdlc_stream *stream, uint64_t now)
     if (gap >= TSDLC_GAP_BACKWARDS)
         gap = 0;
     stream->packet.time += gap;
-    return stream->gap_limit ? gap : TSDLC_GAP_UNKNOWN;
+    return gap;
 }
 
 static bool has_room(const struct tsdlc_stream *stream, uint32_t need_bits)
 {
-    return stream->packet.end_bits && stream->packet.end_bits - stream->packet.at_bits >= need_bits;
+    size_t end_bits = tsdlc_stream_end_bits(stream);
+    return end_bits && end_bits - stream->packet.at_bits >= need_bits;
 }
 
 static bool has_unsent(const struct tsdlc_stream *stream)
 {
-    return stream->packet.end_bits && stream->packet.at_bits != stream->start_bits;
+    return tsdlc_stream_end_bits(stream) && stream->packet.at_bits != stream->packet.start_bits;
 }
 
-static bool send_packet(struct tsdlc_stream *stream)
+static void set_end(struct tsdlc_stream *stream, uint32_t end_bits)
 {
-    struct tsdlc_stream_options *options = &stream->options;
-    /* Readers can count losses only from one packet to the next, so the first shows none. */
-    uint64_t lost = stream->packet_count ? tsdlc_stream_lost(stream) : 0;
-    uint32_t len_bytes = tsdlc_packet_finish(options->buffer.bytes, stream->packet.late,
-                                             stream->packet.at_bits, stream->packet.time, lost);
-    if (!options->sink(options->context, options->buffer.bytes, len_bytes))
-        return false;
-    stream->packet.end_bits = 0;
-    stream->lost_reported = lost;
-    stream->packet_count++;
-    stream->base_bytes += len_bytes;
-    return true;
+    TSDLC_STORE_RELEASE(stream->packet.end_bits, end_bits);
+    TSDLC_INTERRUPT_FENCE();
 }
 
 /* Gives the end of the room in the next buffer, or 0 if there is none. */
-static uint32_t take_buffer(struct tsdlc_stream *stream, uint32_t need_bits)
+static uint32_t take_buffer(struct tsdlc_stream *stream, uint32_t start_bits, uint32_t need_bits)
 {
     struct tsdlc_stream_options *options = &stream->options;
-    size_t least_bytes = stream->start_bits / 8 + need_bits / 8 + 2 + TSDLC_SLACK_BYTES;
-    stream->packet.end_bits = 0;
+    size_t least_bytes = start_bits / 8 + need_bits / 8 + 2 + TSDLC_SLACK_BYTES;
+    set_end(stream, 0);
     if (options->next_buffer &&
         !options->next_buffer(options->context, least_bytes, &options->buffer))
         return 0;
@@ -63,26 +63,59 @@ static uint32_t take_buffer(struct tsdlc_stream *stream, uint32_t need_bits)
 
 static bool open_packet(struct tsdlc_stream *stream, uint32_t need_bits)
 {
-    uint32_t end_bits = take_buffer(stream, need_bits);
+    uint32_t end_bits = take_buffer(stream, stream->packet.start_bits, need_bits);
     size_t at_bits = end_bits ? stream->layout->write_packet(stream, end_bits) : TSDLC_NO_ROOM;
     if (at_bits == TSDLC_NO_ROOM)
         return false;
-    stream->start_bits = stream->layout->endless_align_bytes ? 0 : (uint32_t)at_bits;
+    stream->packet.start_bits = stream->layout->endless_align_bytes ? 0 : (uint32_t)at_bits;
     stream->packet.at_bits = (uint32_t)at_bits;
-    stream->packet.end_bits = end_bits;
+    set_end(stream, end_bits);
     return true;
 }
 
-/* Sends the whole bytes of an endless packet; an unfinished byte follows with the next part. */
+static bool send_packet(struct tsdlc_stream *stream)
+{
+    struct tsdlc_stream_options *options = &stream->options;
+    /* Readers can count losses only from one packet to the next, so the first shows none. */
+    uint64_t lost = stream->packet_count ? tsdlc_stream_lost(stream) : 0;
+    size_t len_bytes = tsdlc_packet_finish(options->buffer.bytes, stream->packet.late,
+                                           stream->packet.at_bits, stream->packet.time, lost);
+    if (!options->sink(options->context, options->buffer.bytes, len_bytes))
+        return false;
+    set_end(stream, 0);
+    stream->lost_reported = lost;
+    stream->packet_count++;
+    stream->base_bytes += len_bytes;
+    return true;
+}
+
+static bool turn_packet(struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    return (!has_unsent(stream) || send_packet(stream)) && open_packet(stream, need_bits);
+}
+
+static bool send_packets(struct tsdlc_stream *stream, bool is_last)
+{
+    (void)is_last;
+    /* Losses need a packet to be shown in, even if it is empty. */
+    while (has_unsent(stream) || stream->lost_reported != tsdlc_stream_lost(stream))
+        if (!(tsdlc_stream_end_bits(stream) || open_packet(stream, 0)) || !send_packet(stream))
+            return false;
+    return true;
+}
+
+const struct tsdlc_framing tsdlc_sized_packets = {turn_packet, send_packets};
+
+/* Sends the whole bytes of an endless packet, which may be none; an unfinished byte follows with
+ * the next part. */
 static bool send_part(struct tsdlc_stream *stream, uint32_t until_bits)
 {
     struct tsdlc_stream_options *options = &stream->options;
-    uint32_t start_bytes = stream->start_bits / 8;
-    if (until_bits / 8 > start_bytes &&
-        !options->sink(options->context, (uint8_t *)options->buffer.bytes + start_bytes,
+    uint32_t start_bytes = stream->packet.start_bits / 8;
+    if (!options->sink(options->context, (uint8_t *)options->buffer.bytes + start_bytes,
                        until_bits / 8 - start_bytes))
         return false;
-    stream->start_bits = stream->packet.at_bits;
+    stream->packet.start_bits = stream->packet.at_bits;
     stream->packet_count = 1;
     return true;
 }
@@ -93,48 +126,62 @@ static bool open_part(struct tsdlc_stream *stream, uint32_t need_bits)
     struct tsdlc_buffer *buffer = &stream->options.buffer;
     uint32_t at_bits = stream->packet.at_bits;
     uint32_t back_bytes = at_bits / 8 & ~(stream->layout->endless_align_bytes - 1);
+    uint32_t start_bits = at_bits - back_bytes * 8;
     uint8_t unfinished = at_bits % 8 ? ((uint8_t *)buffer->bytes)[at_bits / 8] : 0;
-    stream->start_bits = at_bits - back_bytes * 8;
-    uint32_t end_bits = take_buffer(stream, need_bits);
-    if (end_bits <= stream->start_bits) {
-        stream->start_bits = at_bits;
+    uint32_t end_bits = take_buffer(stream, start_bits, need_bits);
+    if (end_bits <= start_bits)
         return false;
-    }
-    ((uint8_t *)buffer->bytes)[stream->start_bits / 8] = unfinished;
+    ((uint8_t *)buffer->bytes)[start_bits / 8] = unfinished;
     stream->base_bytes += back_bytes;
-    stream->packet.at_bits = stream->start_bits;
-    stream->packet.end_bits = end_bits;
+    stream->packet.at_bits = stream->packet.start_bits = start_bits;
+    set_end(stream, end_bits);
     return true;
 }
 
-/* Gives the gap in the new packet, or TSDLC_GAP_DROPPED if there is no room after all. */
-static uint64_t turn(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap)
+static bool turn_part(struct tsdlc_stream *stream, uint32_t need_bits)
 {
-    bool is_endless = stream->layout->endless_align_bytes;
-    if (has_unsent(stream) &&
-        !(is_endless ? send_part(stream, stream->packet.at_bits) : send_packet(stream)))
-        return TSDLC_GAP_DROPPED;
-    bool goes_on = is_endless && stream->packet_count;
-    if (!(goes_on ? open_part(stream, need_bits) : open_packet(stream, need_bits)) ||
-        !has_room(stream, need_bits))
-        return TSDLC_GAP_DROPPED;
-    return !goes_on && gap < stream->layout->packet_gap_limit ? 0 : gap;
+    if (has_unsent(stream) && !send_part(stream, stream->packet.at_bits))
+        return false;
+    return stream->packet_count ? open_part(stream, need_bits) : open_packet(stream, need_bits);
 }
 
+static bool send_parts(struct tsdlc_stream *stream, bool is_last)
+{
+    uint32_t until_bits = stream->packet.at_bits + (is_last ? 7 : 0);
+    return until_bits / 8 == stream->packet.start_bits / 8 || send_part(stream, until_bits);
+}
+
+const struct tsdlc_framing tsdlc_endless_packet = {turn_part, send_parts};
+
+/* Gives the gap that the event's header must express, after a turn if it must or that helps. */
 static uint64_t place_event(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap,
                             bool must_turn)
 {
     const struct tsdlc_layout *layout = stream->layout;
-    if (must_turn || (gap >= layout->event_gap_limit && gap < layout->packet_gap_limit))
-        gap = turn(stream, need_bits, gap);
-    if (gap == TSDLC_GAP_DROPPED) {
-        tsdlc_stream_drop(stream);
-        return gap;
+    const struct tsdlc_stream_options *options = &stream->options;
+    for (;; must_turn = true) {
+        if (must_turn &&
+            !(stream->framing->turn(stream, need_bits) && has_room(stream, need_bits))) {
+            tsdlc_stream_drop(stream);
+            return TSDLC_GAP_DROPPED;
+        }
+        if (!stream->gap_limit)
+            gap = TSDLC_GAP_UNKNOWN;
+        /* An endless packet has only one start, and so only one timestamp_begin. */
+        bool packet_can_tell = gap < layout->packet_gap_limit &&
+                               !(layout->endless_align_bytes && stream->packet_count);
+        if (must_turn && packet_can_tell) {
+            gap = 0;
+            break;
+        }
+        if (gap < layout->event_gap_limit)
+            break;
+        if (!packet_can_tell &&
+            (!options->note_time ||
+             options->note_time(options->context, stream->base_bytes * 8 + stream->packet.at_bits,
+                                stream->packet.time)))
+            break;
     }
-    if (gap >= layout->event_gap_limit && stream->options.note_time)
-        stream->options.note_time(stream->options.context,
-                                  stream->base_bytes * 8 + stream->packet.at_bits,
-                                  stream->packet.time);
     stream->gap_limit = layout->event_gap_limit;
     return gap;
 }
@@ -147,14 +194,14 @@ uint64_t tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits, u
 uint64_t tsdlc_stream_retry(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap)
 {
     /* If even an empty packet was too small, only a larger one can help. */
-    if (stream->packet.end_bits && !has_unsent(stream))
-        need_bits = stream->packet.end_bits - stream->packet.at_bits + 1;
+    if (stream->packet.at_bits == stream->packet.start_bits)
+        need_bits = (uint32_t)tsdlc_stream_end_bits(stream) - stream->packet.at_bits + 1;
     return place_event(stream, need_bits, gap, true);
 }
 
 void tsdlc_stream_drop(struct tsdlc_stream *stream)
 {
-    stream->lost++;
+    stream->packet.lost++;
     stream->gap_limit = 0;
     tsdlc_stream_leave(stream);
 }
@@ -171,7 +218,7 @@ bool tsdlc_stream_enter_slowly(struct tsdlc_stream *stream)
         }
         stream->options.unlock(stream->options.context, key);
     }
-    stream->interrupted++;
+    stream->packet.interrupted++;
     return false;
 }
 
@@ -183,8 +230,9 @@ void tsdlc_stream_unlock(struct tsdlc_stream *stream)
     stream->options.unlock(stream->options.context, key);
 }
 
-bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
-                       const struct tsdlc_stream_options *options)
+bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
+                              const struct tsdlc_stream_options *options,
+                              const struct tsdlc_framing *framing)
 {
     TSDLC_MEMSET(stream, 0, sizeof *stream);
     stream->gate = TSDLC_GATE_CLOSED;
@@ -194,6 +242,7 @@ bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *l
     if (!options->clock)
         stream->options.clock = no_clock;
     stream->layout = layout;
+    stream->framing = framing;
     stream->gap_limit = layout->event_gap_limit;
     stream->gate = options->lock ? TSDLC_GATE_LOCKING : TSDLC_GATE_FREE;
     return true;
@@ -201,38 +250,16 @@ bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *l
 
 static bool send_all(struct tsdlc_stream *stream, bool is_last)
 {
+    if (!tsdlc_stream_enter(stream)) {
+        stream->packet.interrupted--; /* it was no event */
+        return false;
+    }
     if (settle_time(stream, tsdlc_stream_clock(stream)) != 0)
         stream->gap_limit = 0;
-    if (stream->layout->endless_align_bytes)
-        return !stream->packet.end_bits ||
-               send_part(stream, stream->packet.at_bits + (is_last ? 7 : 0));
-    /* Losses need a packet to be shown in, even if it is empty. */
-    while (has_unsent(stream) || stream->lost_reported != tsdlc_stream_lost(stream))
-        if (!(stream->packet.end_bits || open_packet(stream, 0)) || !send_packet(stream))
-            return false;
-    return true;
-}
-
-bool tsdlc_stream_flush(struct tsdlc_stream *stream)
-{
-    if (!tsdlc_stream_enter(stream)) {
-        stream->interrupted--;
-        return false;
-    }
-    bool is_sent = send_all(stream, false);
-    tsdlc_stream_leave(stream);
-    return is_sent;
-}
-
-bool tsdlc_stream_close(struct tsdlc_stream *stream)
-{
-    if (!tsdlc_stream_enter(stream)) {
-        stream->interrupted--;
-        return false;
-    }
-    if (!send_all(stream, true)) {
+    bool is_sent = stream->framing->send_all(stream, is_last);
+    if (!is_sent || !is_last) {
         tsdlc_stream_leave(stream);
-        return false;
+        return is_sent;
     }
     TSDLC_STORE(stream->gate, TSDLC_GATE_CLOSED);
     if (stream->options.lock)
@@ -240,7 +267,17 @@ bool tsdlc_stream_close(struct tsdlc_stream *stream)
     return true;
 }
 
+bool tsdlc_stream_flush(struct tsdlc_stream *stream)
+{
+    return send_all(stream, false);
+}
+
+bool tsdlc_stream_close(struct tsdlc_stream *stream)
+{
+    return send_all(stream, true);
+}
+
 uint64_t tsdlc_stream_lost(const struct tsdlc_stream *stream)
 {
-    return stream->lost + stream->interrupted;
+    return stream->packet.lost + TSDLC_LOAD(stream->packet.interrupted);
 }

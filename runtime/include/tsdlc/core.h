@@ -34,8 +34,9 @@ struct tsdlc_stream_options {
     uintptr_t (*lock)(void *context);
     void (*unlock)(void *context, uintptr_t key);
     /* Gets the whole time of the event at `offset_bits` of all that the sink is given, when the
-     * layout has no way to show that the clock has wrapped more than once. */
-    void (*note_time)(void *context, uint64_t offset_bits, uint64_t time);
+     * layout has no way to show that the clock has wrapped more than once. False asks for a new
+     * packet first, after which it is called again. */
+    bool (*note_time)(void *context, uint64_t offset_bits, uint64_t time);
     /* The width of a `clock` that wraps, or 0. An event or a flush must come once in each period.
      */
     uint32_t clock_bits;
@@ -51,6 +52,7 @@ struct tsdlc_stream_options {
 };
 
 struct tsdlc_stream;
+struct tsdlc_framing;
 
 /* What generated code tells the core about a stream class. A limit is 2^N for an N-bit time, but
  * at most TSDLC_GAP_BACKWARDS. */
@@ -85,20 +87,31 @@ struct tsdlc_stream {
     struct tsdlc_packet packet;
     uint64_t gap_limit; /* the layout's, or 0 while a reader's clock may differ from packet.time */
     uint8_t gate;
-    uint32_t start_bits;  /* of the first event, or of what the sink has not had */
-    uint32_t interrupted; /* events lost because they interrupted another */
     const struct tsdlc_layout *layout;
+    const struct tsdlc_framing *framing;
     struct tsdlc_stream_options options;
     uintptr_t key;
-    uint64_t lost, lost_reported;
+    uint64_t lost_reported;
     uint64_t packet_count; /* that the sink has taken */
     uint64_t base_bytes;   /* the offset of the buffer's start in all that the sink is given */
 };
 
+/* The code for packets with a size, and for an endless one. It is chosen in the caller, so that a
+ * program links only the kind that its layouts need. */
+extern const struct tsdlc_framing tsdlc_sized_packets, tsdlc_endless_packet;
+#define tsdlc_stream_open_framed tsdlc_stream_open_abi1
+bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
+                              const struct tsdlc_stream_options *options,
+                              const struct tsdlc_framing *framing);
+
 /* Behind P_stream_open, P_stream_flush, P_stream_close and P_stream_lost. */
-#define tsdlc_stream_open tsdlc_stream_open_abi1
-bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
-                       const struct tsdlc_stream_options *options);
+TSDLC_INLINE bool tsdlc_stream_open(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
+                                    const struct tsdlc_stream_options *options)
+{
+    bool is_endless = layout && layout->endless_align_bytes;
+    return tsdlc_stream_open_framed(stream, layout, options,
+                                    is_endless ? &tsdlc_endless_packet : &tsdlc_sized_packets);
+}
 bool tsdlc_stream_flush(struct tsdlc_stream *stream);
 bool tsdlc_stream_close(struct tsdlc_stream *stream);
 uint64_t tsdlc_stream_lost(const struct tsdlc_stream *stream);

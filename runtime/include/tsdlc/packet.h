@@ -21,17 +21,20 @@ struct tsdlc_late_field {
 };
 
 struct tsdlc_packet {
-    uint64_t time;     /* the latest reading of the clock */
-    uint32_t at_bits;  /* the end of the last whole event: storing this commits an event */
-    uint32_t end_bits; /* where the room ends; 0 if no packet is open */
+    uint64_t time;        /* the latest reading of the clock */
+    uint32_t at_bits;     /* the end of the last whole event: storing this commits an event */
+    uint32_t end_bits;    /* where the room ends; 0 if no packet is open */
+    uint32_t start_bits;  /* of the first event, or of what the sink has not had */
+    uint32_t interrupted; /* events lost because they interrupted another */
+    uint64_t lost;        /* for any other reason */
     struct tsdlc_late_field late[TSDLC_LATE_COUNT];
 };
 
 /* Fills in the late fields of the packet at `bytes`, and gives its size in bytes. */
-static inline uint32_t tsdlc_packet_finish(uint8_t *bytes, const struct tsdlc_late_field *late,
-                                           uint32_t content_bits, uint64_t end_time, uint64_t lost)
+static inline size_t tsdlc_packet_finish(uint8_t *bytes, const struct tsdlc_late_field *late,
+                                         size_t content_bits, uint64_t end_time, uint64_t lost)
 {
-    uint32_t len_bytes = (content_bits + 7) / 8;
+    size_t len_bytes = (content_bits + 7) / 8;
     const uint64_t values[TSDLC_LATE_COUNT] = {len_bytes * 8, content_bits, end_time, lost};
     for (int i = 0; i < TSDLC_LATE_COUNT; i++)
         tsdlc_patch_bits(bytes, late[i].at_bits, late[i].size_bits, late[i].is_big_endian,
