@@ -10,6 +10,7 @@ extern const struct cli_command gen_command;
 /* tools/trace */
 extern const struct cli_command check_command;
 extern const struct cli_command print_command;
+extern const struct cli_command recover_command;
 
 /* tools/build */
 extern const struct cli_command instrument_command;

@@ -10,6 +10,7 @@ static const struct cli_command *const commands[] = {
     /* traces */
     &check_command,
     &print_command,
+    &recover_command,
 
     /* builds */
     &instrument_command,

@@ -146,6 +146,17 @@ static void start(struct tsdlc_reader *reader)
         sift_down(reader, at, reader->heap[at]);
 }
 
+void tsdlc_reader_pick_stream(struct tsdlc_reader *reader, uint32_t index)
+{
+    struct tsdlc_cursor *cursor = &reader->cursors[index];
+    tsdlc_cursor_start(cursor, &reader->catalog->streams[index], reader->catalog->is_growing);
+    tsdlc_cursor_settle(cursor, &reader->workspace);
+    reader->current = NULL;
+    reader->has_started = true;
+    reader->heap[0] = (struct tsdlc_merge_entry){cursor->key_ns, cursor};
+    reader->heap_count = cursor->head != TSDLC_HEAD_END;
+}
+
 void tsdlc_reader_settle(struct tsdlc_reader *reader)
 {
     struct tsdlc_cursor *cursor = reader->current;

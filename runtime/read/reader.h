@@ -29,6 +29,9 @@ struct tsdlc_reader {
 /* Steps past the current event, and gives each cursor its head. */
 void tsdlc_reader_settle(struct tsdlc_reader *reader);
 
+/* Goes back to the start of one stream, and leaves the others out until the next seek. */
+void tsdlc_reader_pick_stream(struct tsdlc_reader *reader, uint32_t index);
+
 /* An empty reader of the same traces, to take shares of `whole`, which must outlive it. NULL if
  * memory runs out. */
 struct tsdlc_reader *tsdlc_reader_fork(const struct tsdlc_reader *whole);
