@@ -9,7 +9,7 @@
 static void print_bytes(struct tsdlc_printer *printer, const char *bytes, size_t len_bytes)
 {
     if (printer->len_bytes + len_bytes >= printer->capacity_bytes) {
-        printer->capacity_bytes = 2 * (printer->len_bytes + len_bytes) + 1024;
+        printer->capacity_bytes = 2 * (printer->len_bytes + len_bytes) + 32;
         char *text = TSDLC_NEW_ARRAY(printer->arena, char, printer->capacity_bytes);
         printer->text = printer->text ? memcpy(text, printer->text, printer->len_bytes) : text;
     }

@@ -6,6 +6,7 @@
 
 /* tools/schema */
 extern const struct cli_command gen_command;
+extern const struct cli_command compat_command;
 
 /* tools/trace */
 extern const struct cli_command check_command;

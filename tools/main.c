@@ -6,6 +6,7 @@
 static const struct cli_command *const commands[] = {
     /* schemas */
     &gen_command,
+    &compat_command,
 
     /* traces */
     &check_command,

@@ -225,4 +225,7 @@ static inline bool tsdlc_is_scalar(const struct tsdlc_type *type)
 const struct tsdlc_field *tsdlc_field_with_role(const struct tsdlc_type *scope,
                                                 enum tsdlc_role role);
 
+/* A type's `reference` without the scope that it may start with. */
+const char *tsdlc_path_in_scope(const char *reference);
+
 #endif

@@ -38,17 +38,29 @@ struct tsdlc_reference {
     const char *prefix; /* common to all its targets, else ""; NULL until it is first bound */
 };
 
+static enum tsdlc_scope scope_of(const char *text)
+{
+    enum tsdlc_scope scope = 0;
+    while (scope < TSDLC_SCOPE_COUNT &&
+           strncmp(text, prefixes[scope], strlen(prefixes[scope])) != 0)
+        scope++;
+    return scope;
+}
+
+const char *tsdlc_path_in_scope(const char *reference)
+{
+    enum tsdlc_scope scope = scope_of(reference);
+    return scope < TSDLC_SCOPE_COUNT ? reference + strlen(prefixes[scope]) : reference;
+}
+
 static struct path *intern_path(struct tsdlc_checker *checker, const char *text)
 {
     void **place = tsdlc_map_at_name(checker->arena, &checker->paths, text);
     if (*place)
         return *place;
     struct path *path = *place = TSDLC_NEW(checker->arena, struct path);
-    while (path->scope < TSDLC_SCOPE_COUNT &&
-           strncmp(text, prefixes[path->scope], strlen(prefixes[path->scope])) != 0)
-        path->scope++;
-    if (path->scope < TSDLC_SCOPE_COUNT)
-        text += strlen(prefixes[path->scope]);
+    path->scope = scope_of(text);
+    text = tsdlc_path_in_scope(text);
     while (*text) {
         size_t len_bytes = strcspn(text, ".");
         *TSDLC_APPEND(checker->arena, path->names, path->name_count) =
