@@ -94,17 +94,20 @@ static void send(const struct tsdlc_diagnostics *diagnostics, enum tsdlc_severit
 static bool admit(struct tsdlc_diagnostics *diagnostics, enum tsdlc_severity severity,
                   struct tsdlc_span span)
 {
-    if (severity == TSDLC_SEVERITY_NOTE)
-        return !diagnostics->is_muted;
+    static const char *const farewells[] = {"further notes are not shown",
+                                            "further warnings are not shown",
+                                            "further errors are not shown"};
+    bool is_note = severity == TSDLC_SEVERITY_NOTE;
+    if (is_note && diagnostics->is_muted)
+        return false;
     uint32_t count = ++diagnostics->counts[severity];
-    diagnostics->is_muted = count > MAX_MESSAGES;
     if (count == MAX_MESSAGES + 1) {
         struct tsdlc_source file = {.name = span.source ? span.source->name : NULL};
         send(diagnostics, TSDLC_SEVERITY_NOTE, (struct tsdlc_span){file.name ? &file : NULL, 0, 0},
-             severity == TSDLC_SEVERITY_ERROR ? "further errors are not shown"
-                                              : "further warnings are not shown");
+             farewells[severity]);
     }
-    return !diagnostics->is_muted;
+    diagnostics->is_muted = !is_note && count > MAX_MESSAGES;
+    return count <= MAX_MESSAGES;
 }
 
 void tsdlc_diagnose(struct tsdlc_diagnostics *diagnostics, enum tsdlc_severity severity,
