@@ -71,10 +71,9 @@ static void add_file(struct tsdlc_catalog *catalog, struct tsdlc_trace *trace, c
     *file = (struct tsdlc_stream_file){.path = path, .trace = trace};
     *TSDLC_APPEND(&catalog->arena, catalog->files, catalog->file_count) = file;
     char why[1024];
-    if (tsdlc_stream_image_open(&file->image, path, why, sizeof why))
-        catalog->total_bytes += file->image.len_bytes;
-    else
+    if (!tsdlc_stream_image_open(&file->image, path, why, sizeof why))
         add_fault(catalog, TSDLC_ERROR_SYSTEM, tsdlc_arena_format(&catalog->arena, "%s", why));
+    catalog->total_bytes += file->image.len_bytes;
 }
 
 /* Links may lead to one place twice, or in a circle. */

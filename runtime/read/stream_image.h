@@ -32,14 +32,21 @@ struct tsdlc_stream_image {
     uint64_t len_bits;
     const struct tsdlc_stream_note *notes; /* by ascending offset; of two times, the later counts */
     size_t note_count;
-    bool has_ring; /* its writer has not finished it */
+    bool has_ring;         /* its writer has not finished it */
+    bool is_live;          /* and is running still */
+    uint64_t stored_bytes; /* this many first bytes are the same in the stream file */
     size_t mapped_bytes;
 };
 
 /* Keeps no file descriptor open. False: `why` holds the cause, with the name of the file at fault.
- */
+ * If that is the ring or the side file, the image holds the rest, and must still be closed. */
 bool tsdlc_stream_image_open(struct tsdlc_stream_image *image, const char *path, char *why,
                              size_t why_bytes);
 void tsdlc_stream_image_close(struct tsdlc_stream_image *image);
+
+/* Replaces the side file of the stream file at `path`, which is `len_bits` long, or removes it if
+ * there is nothing to tell. False: see errno. */
+bool tsdlc_stream_notes_store(const char *path, const struct tsdlc_stream_note *notes,
+                              size_t note_count, uint64_t len_bits);
 
 #endif
