@@ -11,6 +11,7 @@ static const struct cli_command *const commands[] = {
     /* traces */
     &check_command,
     &print_command,
+    &record_command,
     &recover_command,
 
     /* builds */

@@ -1,5 +1,6 @@
 #include "runtime/posix/frames.h"
 
+#include "runtime/posix/clock.h"
 #include "runtime/posix/frame_format.h"
 
 #include <errno.h>
@@ -145,11 +146,24 @@ bool tsdlc_frames_begin(struct tsdlc_trace *trace, bool is_last)
            tsdlc_write_metadata(trace, &(struct tsdlc_file){.name = "metadata"});
 }
 
+/* The wall time before which the timer has sent the events of all threads; or 0. */
+static uint64_t settled_ns(void)
+{
+    enum {
+        LATENESS_MS = 200
+    };
+    uint64_t now_ns, wall_ns;
+    if (!tsdlc_settings.flush_ms || tsdlc_settings.mode == TSDLC_MODE_FLIGHT)
+        return 0;
+    tsdlc_clock_origin(&now_ns, &wall_ns);
+    return wall_ns - ((uint64_t)tsdlc_settings.flush_ms + LATENESS_MS) * (TSDLC_NS_PER_S / 1000);
+}
+
 bool tsdlc_frames_end(struct tsdlc_trace *trace, bool is_whole)
 {
     if (is_whole && trace->frame_count != sink.first_frame)
-        is_whole =
-            tsdlc_frames_write(trace, "", 0, (const uint8_t *)trace->name, strlen(trace->name));
+        is_whole = tsdlc_frames_write(trace, "", settled_ns(), (const uint8_t *)trace->name,
+                                      strlen(trace->name));
     if (is_whole) {
         TSDLC_STORE_RELEASE(sink.committed_bytes, sink.used_bytes);
         trace->is_announced = true;

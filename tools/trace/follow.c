@@ -1,5 +1,5 @@
 /* Scans a selection once, or again and again while it grows. */
-#include "tools/trace/scan.h"
+#include "tools/trace/incoming.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -87,6 +87,8 @@ static bool follow(struct selection *selection, const struct scan_job *job,
 int scan_selection(struct selection *selection, const struct scan_job *job,
                    struct scan_result *result)
 {
+    if (selection->path_count == 1 && strcmp(*selection->paths, "-") == 0)
+        return scan_incoming(selection, job, result);
     if (selection->is_growing)
         return follow(selection, job, result) && !result->fault_count ? CLI_OK : CLI_BAD_INPUT;
     struct tsdlc_reader *reader = selection_open(selection);
