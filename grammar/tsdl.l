@@ -52,6 +52,8 @@ LETTER      [a-zA-Z_]|\\u{HEX4}|\\U{HEX4}{HEX4}
 IN_STRING   [^"\\\r\n]|\\[^\r\n]
 IN_QUOTES   [^'\\\r\n]|\\[^\r\n]
 OPEN_COMMENT "/*"([^*]|\*+[^*/])*
+/* Pasting brings no-break spaces and joining files brings byte order marks; neither shows. */
+SPACE       [ \t\r\n\f\v]|\xc2\xa0|\xef\xbb\xbf
 
 %%
 
@@ -59,7 +61,7 @@ OPEN_COMMENT "/*"([^*]|\*+[^*/])*
     yyextra->previous_token = yyextra->token;
 %}
 
-[ \t\r\n\f\v]+          |
+{SPACE}+                |
 "//"[^\r\n]*            |
 {OPEN_COMMENT}\*+"/"    ;
 {OPEN_COMMENT}\**       REFUSE(TSDLC_RULE_SYNTAX, "this comment has no closing '*/'");

@@ -62,6 +62,15 @@ static struct tsdlc_specifier *with_body(struct tsdlc_specifier *specifier, stru
     return specifier;
 }
 
+static struct tsdlc_declarator *with_width(struct tsdlc_declarator *declarator,
+                                           struct tsdlc_expression *bits)
+{
+    declarator->bits = bits;
+    if (!declarator->name)
+        declarator->span = bits->span;
+    return declarator;
+}
+
 static struct tsdlc_enumerator *enumerator(struct tsdlc_builder *builder, const char *label,
                                            struct tsdlc_span span, struct tsdlc_expression *low,
                                            struct tsdlc_expression *high)
@@ -266,12 +275,12 @@ members
 
 first_member
     : headless
-    | headless ':' expression   { $$ = $1; $$->bits = $3; }
+    | headless ':' expression   { $$ = with_width($1, $3); }
     ;
 
 member
     : declarator
-    | declarator ':' expression { $$ = $1; $$->bits = $3; }
+    | declarator ':' expression { $$ = with_width($1, $3); }
     ;
 
 declarator: named | headless;

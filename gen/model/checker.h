@@ -213,7 +213,7 @@ bool tsdlc_set_choices(struct tsdlc_checker *checker, struct tsdlc_draft *varian
                        const struct tsdlc_type *tag);
 
 /* roles.c */
-void tsdlc_choose_clock(struct tsdlc_checker *checker, struct tsdlc_stream_draft *stream);
+void tsdlc_choose_clock(struct tsdlc_checker *checker, struct tsdlc_stream_draft *draft);
 const struct tsdlc_type *tsdlc_with_roles(struct tsdlc_checker *checker,
                                           const struct tsdlc_type *type, enum tsdlc_scope scope,
                                           const struct tsdlc_clock_class *clock);

@@ -75,7 +75,7 @@ static bool claim_name(struct tsdlc_checker *checker, struct tsdlc_draft *draft,
 {
     if (!declarator->name) {
         if (draft->type.kind == TSDLC_TYPE_VARIANT)
-            TSDLC_REPORT(checker, BIT_FIELD, declarator->bits->span,
+            TSDLC_REPORT(checker, BIT_FIELD, declarator->span,
                          "an option of a variant needs a name");
         return draft->type.kind == TSDLC_TYPE_STRUCT;
     }

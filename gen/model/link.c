@@ -38,7 +38,7 @@ static void order_streams(struct tsdlc_checker *checker, struct tsdlc_map *by_id
         if (!draft->id && checker->stream_count > 1) {
             TSDLC_REPORT(checker, STREAM_ID, stream->span,
                          "there are several streams, so this one needs an 'id'");
-        } else if (earlier && earlier->id) {
+        } else if (earlier && earlier->id && draft->id) {
             TSDLC_REPORT(checker, STREAM_ID, draft->id->span, "stream id %" PRIu64 " is used twice",
                          stream->id);
             TSDLC_NOTE(checker, earlier->id->span, "it is first used here");

@@ -148,8 +148,8 @@ static struct tsdlc_draft *derive(struct tsdlc_checker *checker, const struct ts
 
 static uint64_t largest_value(const struct tsdlc_type *type)
 {
-    uint64_t bits = (type->size_bits < 64 ? type->size_bits : 64) - type->is_signed;
-    return bits ? UINT64_MAX >> (64 - bits) : 0;
+    uint64_t all_ones = type->size_bits < 64 ? (UINT64_C(1) << type->size_bits) - 1 : UINT64_MAX;
+    return all_ones >> type->is_signed;
 }
 
 static bool get_bound(struct tsdlc_checker *checker, const struct tsdlc_type *type,

@@ -38,7 +38,8 @@ test_line_ends_spacing_and_comments_leave_no_mark() {
     { printf '\xef\xbb\xbf' && cat "$clean"; } >bom
     { echo '/* CTF 1.8 */' && sed 's/; /;\n\n\t/g' "$clean"; } >spaced
     printf '%s' "$(cat "$clean")" >unended
-    for form in crlf cr bom spaced unended; do
+    sed 's/ = /\xc2\xa0= /g; s/^/\xef\xbb\xbf/' "$clean" >pasted
+    for form in crlf cr bom spaced unended pasted; do
         ./load schema text "$form" | cmp - expected
     done
     ./load schema text <(cat "$clean") | cmp - expected

@@ -22,16 +22,16 @@ test_messages() {
 test_models() {
     build_load
     for schema in "$CASES"/models/*.tsdl; do
-        ./load schema model "$schema" >model 2>&1
-        expect_golden model "${schema%.tsdl}.txt"
+        ./load schema model "$schema" >dump 2>&1
+        expect_golden dump "${schema%.tsdl}.txt"
         expect_same_reload schema "$schema"
     done
 }
 
 test_metadata_of_events_alone() {
     build_load
-    ./load schema text "$CASES/models/events-alone.tsdl" >text
-    expect_golden text "$CASES/models/events-alone.metadata"
+    ./load schema text "$CASES/models/events-alone.tsdl" >printed
+    expect_golden printed "$CASES/models/events-alone.metadata"
 }
 
 test_babeltrace_takes_the_printed_metadata() {

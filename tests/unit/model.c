@@ -3,6 +3,7 @@
 #include "tests/harness/unit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct tsdlc_arena arena;
@@ -13,7 +14,10 @@ static const struct tsdlc_model *load(const char *text)
 {
     const struct tsdlc_model *model = tsdlc_model_parse(&arena, "test", text, strlen(text),
                                                         TSDLC_AS_SCHEMA, &diagnostics, &metadata);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(model);
+    if (!model) {
+        fprintf(stderr, "refused: %s\n", text);
+        abort();
+    }
     return model;
 }
 
