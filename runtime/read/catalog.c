@@ -14,6 +14,7 @@ struct search {
     struct tsdlc_catalog *catalog;
     const struct tsdlc_listener *listener;
     struct tsdlc_trace *given; /* the metadata for bare streams */
+    size_t root_len;           /* of the path being searched */
     struct tsdlc_map seen;     /* by device and inode */
     uint32_t found_count;      /* traces, be they unreadable or seen before */
     const char *errors;        /* of the metadata being loaded */
@@ -41,6 +42,15 @@ static void take_diagnostic(void *context, enum tsdlc_severity severity, const c
     }
 }
 
+static const char *name_trace(struct search *search, const struct tsdlc_trace_info *trace)
+{
+    const char *host = tsdlc_trace_text(trace, "hostname");
+    const char *rest = search->root_len ? trace->path + search->root_len : "";
+    rest += *rest == '/';
+    return tsdlc_arena_format(&search->catalog->arena, "%s%s%s", host ? host : "",
+                              host && *rest ? "/" : "", rest);
+}
+
 static struct tsdlc_trace *add_trace(struct search *search, const char *path,
                                      const char *metadata_path, enum tsdlc_strictness strictness)
 {
@@ -56,6 +66,7 @@ static struct tsdlc_trace *add_trace(struct search *search, const char *path,
     }
     struct tsdlc_trace *trace = tsdlc_trace_build(arena, model, catalog->event_count);
     trace->info.path = path;
+    trace->info.name = name_trace(search, &trace->info);
     trace->metadata_path = metadata_path;
     *TSDLC_APPEND(arena, catalog->traces, catalog->trace_count) = trace;
     for (uint32_t i = 0; i < model->event_count; i++)
@@ -169,6 +180,7 @@ static bool search_path(struct search *search, const char *path, struct tsdlc_er
     if (!is_first_visit(search, &status))
         return true;
     path = tsdlc_arena_format(&catalog->arena, "%s", path);
+    search->root_len = strlen(path);
     const char *why = NULL;
     if (S_ISDIR(status.st_mode))
         search_directory(search, path);

@@ -98,12 +98,10 @@ static int compare_traces(const struct tsdlc_trace_info *one, const struct tsdlc
 {
     if (one == other)
         return 0;
-    ORDER(one->has_uuid, other->has_uuid);
+    ORDER(other->has_uuid, one->has_uuid);
     if (one->has_uuid)
         return memcmp(one->uuid, other->uuid, sizeof one->uuid);
-    const char *name = tsdlc_trace_text(one, "hostname");
-    const char *other_name = tsdlc_trace_text(other, "hostname");
-    return strcmp(name ? name : "", other_name ? other_name : "");
+    return strcmp(one->name, other->name);
 }
 
 static uint64_t class_id(const struct piece *piece)

@@ -9,6 +9,7 @@ struct shaper {
     struct tsdlc_arena *arena;
     const struct tsdlc_routine *routines;
     const struct tsdlc_program *program;
+    bool has_one_clock; /* else a field may tell the time of another clock than its stream's */
     const struct tsdlc_label_table **labels; /* by the index of a type's origin */
 };
 
@@ -57,7 +58,7 @@ static void shape_number(struct shaper *shaper, struct tsdlc_shape *shape)
     shape->is_signed = type->is_signed;
     shape->is_big_endian = type->is_big_endian;
     shape->exp_dig = type->exp_dig;
-    shape->is_bookkeeping = type->clock != NULL;
+    shape->is_bookkeeping = type->clock && shaper->has_one_clock;
     shape->is_enum = type->label_count > 0;
     if (!shape->is_enum)
         return;
@@ -78,6 +79,7 @@ static void name_shape(struct tsdlc_shape *shape, const struct tsdlc_field *fiel
     case TSDLC_ROLE_END_TIME:
     case TSDLC_ROLE_EVENTS_DISCARDED:
     case TSDLC_ROLE_PACKET_SEQ_NUM:
+    case TSDLC_ROLE_CLOCK_UPDATE:
         shape->is_bookkeeping = true;
         break;
     default:
@@ -193,6 +195,7 @@ void tsdlc_shapes_build(struct tsdlc_arena *arena, const struct tsdlc_plan *plan
 {
     struct shaper shaper = {.arena = arena,
                             .routines = routines,
+                            .has_one_clock = plan->model->clock_count == 1,
                             .labels = TSDLC_NEW_ARRAY(arena, const struct tsdlc_label_table *,
                                                       plan->model->type_count)};
     for (uint32_t i = 0; i < plan->program_count; i++) {

@@ -35,7 +35,6 @@ static void word_uuid(char *to, const struct tsdlc_trace_info *trace)
 void report_loss(const struct clock_style *clock, const struct tsdlc_loss *loss)
 {
     const struct tsdlc_stream_info *stream = loss->stream;
-    const char *name = tsdlc_trace_text(stream->trace, "hostname");
     char count[64], times[3 * TIME_BYTES], uuid[64];
     word_count(count, sizeof count, loss);
     word_times(times, clock, loss);
@@ -44,5 +43,5 @@ void report_loss(const struct clock_style *clock, const struct tsdlc_loss *loss)
         stderr,
         "WARNING: Tracer %s %s in trace \"%s\" (%s) within stream \"%s\" (stream class ID: %" PRIu64
         ", stream ID: %" PRIu64 ").\n",
-        count, times, name ? name : "", uuid, stream->path, stream->class_id, stream->id);
+        count, times, stream->trace->name, uuid, stream->path, stream->class_id, stream->id);
 }

@@ -33,6 +33,7 @@ struct tsdlc_error {
 
 struct tsdlc_trace_info {
     const char *path; /* its directory, or the metadata given for bare streams */
+    const char *name; /* its host, then its path from where the search began; may be "" */
     bool has_uuid;
     uint8_t uuid[16];
 };
