@@ -66,7 +66,7 @@ TSDLC_INLINE void @p@_header_@n@(struct tsdlc_event *event, TSDLC_UNUSED @id_typ
 {
     @enter@
     @check_layout@
-    if (!tsdlc_event_begin(event, stream, need_bits, @now@))
+    if (!tsdlc_event_begin(event, stream, need_bits, tsdlc_stream_clock(stream)))
         return false;
     @p@_header_@n@(event, id);
     return true;
@@ -80,9 +80,6 @@ TSDLC_SHARED TSDLC_COLD struct tsdlc_event @p@_retry_@n@(struct tsdlc_stream *st
         @p@_header_@n@(&event, id);
     return event;
 }
-
-%% read_clock
-tsdlc_stream_clock(stream)
 
 %% enter_thread
 struct tsdlc_stream *stream = to ? to : @p@_current[@n@];

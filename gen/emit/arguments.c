@@ -25,9 +25,9 @@ static bool is_length(const struct emitter *emitter, const struct tsdlc_field *f
 /* Any object will do for bytes, and `T[2][3]` must do for nested arrays. */
 static bool takes_any_pointer(const struct tsdlc_type *type)
 {
-    return is_wide(type) ||
-           (is_c_array(type) &&
-            (is_c_array(type->element) || is_wide(type->element) ||
+    return tsdlc_is_wide(type) ||
+           (tsdlc_is_c_array(type) &&
+            (tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element) ||
              (type->element->kind == TSDLC_TYPE_INTEGER && type->element->size_bits == 8)));
 }
 
@@ -36,7 +36,7 @@ static void describe(struct emitter *emitter, struct argument *argument, const c
     const struct tsdlc_type *type = argument->field->type;
     argument->type = c_type_of_field(emitter, argument->field, owner);
     argument->value = argument->name;
-    if (is_c_aggregate(type)) {
+    if (tsdlc_is_c_aggregate(type)) {
         argument->type = FORMAT(emitter, "const %s *", argument->type);
         argument->value = FORMAT(emitter, "(*%s)", argument->name);
     } else if (takes_any_pointer(type)) {

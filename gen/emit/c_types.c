@@ -12,7 +12,8 @@ struct claim {
 };
 
 /* The tags that generated code has for its own structs. */
-static const char *const own_tags[] = {"stream", "reader", "event"};
+static const char *const own_tags[] = {"stream",  "reader", "event",        "event_kind",
+                                       "context", "packet", "packet_fields"};
 
 void c_types_start(struct emitter *emitter)
 {
@@ -103,7 +104,7 @@ void c_struct_define(struct emitter *emitter, struct text *definitions,
 static bool holds_values_of(const struct tsdlc_type *wider, const struct tsdlc_type *type)
 {
     return wider->kind == TSDLC_TYPE_INTEGER && type->kind == TSDLC_TYPE_INTEGER &&
-           !is_wide(wider) && wider->is_signed == type->is_signed &&
+           !tsdlc_is_wide(wider) && wider->is_signed == type->is_signed &&
            wider->size_bits >= type->size_bits;
 }
 
@@ -193,11 +194,11 @@ static const char *spell_scalar(const struct tsdlc_type *type)
 {
     static const char *const integers[][4] = {{"uint8_t", "uint16_t", "uint32_t", "uint64_t"},
                                               {"int8_t", "int16_t", "int32_t", "int64_t"}};
-    if (is_wide(type))
+    if (tsdlc_is_wide(type))
         return "const uint8_t *";
     if (type->kind == TSDLC_TYPE_FLOAT)
-        return c_width_bits(type) == 32 ? "float" : "double";
-    return integers[type->is_signed][__builtin_ctz(c_width_bits(type) / 8)];
+        return tsdlc_c_width_bits(type) == 32 ? "float" : "double";
+    return integers[type->is_signed][__builtin_ctz(tsdlc_c_width_bits(type) / 8)];
 }
 
 static const char *spell(struct emitter *emitter, const struct tsdlc_type *type, const char *use);
@@ -206,7 +207,7 @@ static const char *spell_array(struct emitter *emitter, const struct tsdlc_type 
                                const char *use)
 {
     const char *element = spell(emitter, type->element, use);
-    if (is_c_array(type->element) || is_wide(type->element))
+    if (tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element))
         return element;
     return FORMAT(emitter, strchr(element, '*') ? "%sconst *" : "const %s *", element);
 }
@@ -221,9 +222,9 @@ static const char *spell(struct emitter *emitter, const struct tsdlc_type *type,
         add_enum(emitter, type, use);
     if (tsdlc_is_scalar(type))
         return *spelling = spell_scalar(type);
-    if (is_c_aggregate(type))
+    if (tsdlc_is_c_aggregate(type))
         return *spelling = spell_aggregate(emitter, type, use);
-    return *spelling = is_c_array(type) ? spell_array(emitter, type, use) : "const char *";
+    return *spelling = tsdlc_is_c_array(type) ? spell_array(emitter, type, use) : "const char *";
 }
 
 const char *c_type(struct emitter *emitter, const struct tsdlc_type *type)

@@ -4,6 +4,7 @@
 #define TSDLC_GEN_EMIT_C_TYPES_H
 
 #include "gen/emit/emitter.h"
+#include "gen/model/c_layout.h"
 
 struct c_enum {
     const char *name; /* what follows the prefix in its constants */
@@ -57,54 +58,5 @@ const char *c_shared_definitions(struct emitter *emitter);
 
 /* False for a struct of nothing but empty structs, of which no value is needed. */
 bool holds_data(const struct emitter *emitter, const struct tsdlc_type *type);
-
-/* An array or sequence whose C type points at its elements, as text does not. */
-static inline bool is_c_array(const struct tsdlc_type *type)
-{
-    return type->element && !type->is_text;
-}
-
-/* Nested arrays are one flat array in C, of this type. */
-static inline const struct tsdlc_type *innermost_element(const struct tsdlc_type *type)
-{
-    while (is_c_array(type))
-        type = type->element;
-    return type;
-}
-
-static inline bool is_c_aggregate(const struct tsdlc_type *type)
-{
-    return type->kind == TSDLC_TYPE_STRUCT || type->kind == TSDLC_TYPE_VARIANT;
-}
-
-/* An integer that is bytes in C. */
-static inline bool is_wide(const struct tsdlc_type *type)
-{
-    return type->kind == TSDLC_TYPE_INTEGER && type->size_bits > 64;
-}
-
-/* The width of the C type of a scalar that is not wide. */
-static inline uint32_t c_width_bits(const struct tsdlc_type *type)
-{
-    if (type->kind == TSDLC_TYPE_FLOAT)
-        return type->exp_dig <= 8 && type->mant_dig <= 24 ? 32 : 64;
-    uint32_t width_bits = 8;
-    while (width_bits < type->size_bits)
-        width_bits *= 2;
-    return width_bits;
-}
-
-/* A float that is not C's float or double. */
-static inline bool is_odd_float(const struct tsdlc_type *type)
-{
-    return type->kind == TSDLC_TYPE_FLOAT && !(type->exp_dig == 8 && type->mant_dig == 24) &&
-           !(type->exp_dig == 11 && type->mant_dig == 53);
-}
-
-/* A scalar whose bytes are those of its C type, but for their order. */
-static inline bool is_whole_word(const struct tsdlc_type *type)
-{
-    return !is_wide(type) && !is_odd_float(type) && c_width_bits(type) == type->size_bits;
-}
 
 #endif

@@ -1,30 +1,41 @@
 #include "gen/emit/c_types.h"
+#include "gen/emit/modules.h"
 #include "gen/emit/slots.h"
 #include "gen/emit/spelling.h"
-#include "gen/emit/writer.h"
 #include "gen/plan/byte_orders.h"
 #include "tsdlc/port.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static void add_to_kind(struct emitter *emitter, const struct tsdlc_event_class *event)
+static void refuse_clash(struct emitter *emitter, const struct tsdlc_event_class *event,
+                         const struct kind *other, const char *name)
 {
-    const char *c_name = c_word(emitter->arena, event->name);
-    void **known = tsdlc_map_at_name(emitter->arena, &emitter->kind_by_c_name, c_name);
-    struct kind *kind = *known;
-    if (!kind) {
-        *known = kind = TSDLC_NEW(emitter->arena, struct kind);
-        *kind = (struct kind){.c_name = c_name, .index = emitter->kind_count};
-        *TSDLC_APPEND(emitter->arena, emitter->kinds, emitter->kind_count) = kind;
-    } else if (strcmp(kind->events[0]->name, event->name) != 0) {
-        REFUSE(emitter, event->span, "the events '%s' and '%s' would both be '%s' in C",
-               c_comment(emitter->arena, event->name),
-               c_comment(emitter->arena, kind->events[0]->name), c_name);
-        NOTE(emitter, kind->events[0]->span, "the other is here");
-        return;
+    REFUSE(emitter, event->span, "the events '%s' and '%s' would both be '%s' in C",
+           c_comment(emitter->arena, event->name),
+           c_comment(emitter->arena, other->events[0]->name), name);
+    NOTE(emitter, other->events[0]->span, "the other is here");
+}
+
+static void sort_into_kinds(struct emitter *emitter)
+{
+    struct tsdlc_map by_member = {0};
+    for (uint32_t i = 0; i < emitter->model->event_count; i++) {
+        const struct tsdlc_event_class *event = emitter->model->events[i];
+        const char *c_name = c_word(emitter->arena, event->name);
+        const char *member = c_member(emitter->arena, c_name);
+        void **known = tsdlc_map_at_name(emitter->arena, &by_member, member);
+        struct kind *kind = *known;
+        if (!kind) {
+            *known = kind = TSDLC_NEW(emitter->arena, struct kind);
+            *kind = (struct kind){.c_name = c_name, .member = member, .index = emitter->kind_count};
+            *TSDLC_APPEND(emitter->arena, emitter->kinds, emitter->kind_count) = kind;
+            *tsdlc_map_at_name(emitter->arena, &emitter->kind_by_c_name, c_name) = kind;
+        } else if (strcmp(kind->events[0]->name, event->name) != 0) {
+            refuse_clash(emitter, event, kind, member);
+        }
+        *TSDLC_APPEND(emitter->arena, kind->events, kind->event_count) = event;
     }
-    *TSDLC_APPEND(emitter->arena, kind->events, kind->event_count) = event;
 }
 
 static const char *in_capitals(struct tsdlc_arena *arena, const char *text)
@@ -72,15 +83,19 @@ struct emit_files emit_all(struct tsdlc_arena *arena, const struct tsdlc_plan *p
         .diagnostics = diagnostics,
     };
     tsdlc_plan_check_byte_orders(arena, plan, diagnostics);
-    for (uint32_t i = 0; i < plan->model->event_count; i++)
-        add_to_kind(&emitter, plan->model->events[i]);
+    sort_into_kinds(&emitter);
     c_types_start(&emitter);
     slots_start(&emitter);
+    const struct module none = {0};
+    const struct module writer = diagnostics->error_count ? none : emit_writer(&emitter);
+    const struct module reader = diagnostics->error_count ? none : emit_reader(&emitter);
+    if (diagnostics->error_count)
+        return files;
 
-    struct module writer = emit_writer(&emitter);
     const char *definitions = c_shared_definitions(&emitter);
     add_module(&emitter, &files, "trace", options->is_freestanding ? "core" : "trace", writer,
                definitions);
+    add_module(&emitter, &files, "reader", "read", reader, definitions);
     add_file(&emitter, &files, FORMAT(&emitter, "%s.metadata", options->prefix), metadata->text);
     for (const char *const *core = T_core_files; options->is_freestanding && *core; core += 2)
         add_file(&emitter, &files, core[0], core[1]);

@@ -21,7 +21,7 @@ struct emit_files {
     uint32_t count;
 };
 
-/* The files live in `arena`. They are of no use if an error was reported. */
+/* The files live in `arena`. There are none if an error was reported. */
 struct emit_files emit_all(struct tsdlc_arena *arena, const struct tsdlc_plan *plan,
                            const struct tsdlc_metadata_text *metadata,
                            const struct emit_options *options,

@@ -9,6 +9,7 @@
 /* The events of one name, which may be declared in several streams. */
 struct kind {
     const char *c_name;
+    const char *member; /* in the reader's unions */
     uint32_t index;
     const struct tsdlc_event_class **events;
     uint32_t event_count;

@@ -67,6 +67,18 @@ void slots_start(struct emitter *emitter)
     emitter->slot_uses = survey.uses;
 }
 
+bool name_part(struct emitter *emitter, struct parts *parts, const char *job,
+               const struct tsdlc_program *program, bool manner, const char **name)
+{
+    const uint32_t key[] = {program->index, manner};
+    void **known = tsdlc_map_at(emitter->arena, &parts->names, key, sizeof key);
+    const bool is_new = !*known;
+    if (is_new)
+        *known = FORMAT(emitter, "%s_%s_%zu", emitter->options->prefix, job, parts->names.count);
+    *name = *known;
+    return is_new;
+}
+
 const char *slot_variable(struct emitter *emitter, struct slot_variables *variables, uint32_t slot)
 {
     struct slot_use *use = &emitter->slot_uses->slots[slot];
@@ -106,9 +118,9 @@ const char *flat_length_expression(struct emitter *emitter, struct slot_variable
 {
     struct text lengths = {0};
     uint32_t count = 0;
-    for (; is_c_array(type); type = type->element, count++)
+    for (; tsdlc_is_c_array(type); type = type->element, count++)
         text_join(emitter->arena, &lengths, ", ", length_expression(emitter, variables, type));
-    if (is_wide(type)) {
+    if (tsdlc_is_wide(type)) {
         text_join(emitter->arena, &lengths, ", ",
                   c_unsigned(emitter->arena, (type->size_bits + 7) / 8));
         count++;

@@ -25,6 +25,17 @@ struct slot_variables {
     bool uses_shared;
 };
 
+/* The functions for large types, each emitted once. */
+struct parts {
+    struct tsdlc_map names;
+    struct text definitions;
+};
+
+/* Gives the name of the function that does `job` to the program, in one of two manners. True if it
+ * is still to be defined. */
+bool name_part(struct emitter *emitter, struct parts *parts, const char *job,
+               const struct tsdlc_program *program, bool manner, const char **name);
+
 void slots_start(struct emitter *emitter);
 
 const char *slot_variable(struct emitter *emitter, struct slot_variables *variables, uint32_t slot);

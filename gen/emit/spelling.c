@@ -68,6 +68,11 @@ const char *c_comment(struct tsdlc_arena *arena, const char *text)
     return safe;
 }
 
+const char *c_truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
 const char *c_unsigned(struct tsdlc_arena *arena, uint64_t value)
 {
     if (value > INT32_MAX)

@@ -22,6 +22,7 @@ const char *c_string(struct tsdlc_arena *arena, const char *text);
 /* `text` made safe inside a comment. */
 const char *c_comment(struct tsdlc_arena *arena, const char *text);
 
+const char *c_truth(bool value);
 const char *c_unsigned(struct tsdlc_arena *arena, uint64_t value);
 const char *c_integer(struct tsdlc_arena *arena, uint64_t value, bool is_signed);
 

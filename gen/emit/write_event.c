@@ -109,8 +109,7 @@ void write_event_start(struct stream_writer *writer, struct text *out)
         FILL(emitter, emitter->options->is_freestanding ? T_enter_given : T_enter_thread, "n",
              writer->number),
         "check_layout",
-        emitter->model->stream_count > 1 ? FILL(emitter, T_check_layout, "n", writer->number) : "",
-        "now", writer->stream->clock ? T_read_clock : "0");
+        emitter->model->stream_count > 1 ? FILL(emitter, T_check_layout, "n", writer->number) : "");
 }
 
 static void load_packet_slots(const struct stream_writer *writer, struct writing *writing,
@@ -171,7 +170,7 @@ void write_event(const struct stream_writer *writer, struct text *out,
         const struct tsdlc_type *type = argument->field->type;
         if (!type->min_bits || !writer->has_plain_header)
             PUT(emitter, &unused, T_may_be_unused, "name", argument->name);
-        if (is_c_aggregate(type) && holds_data(emitter, type))
+        if (tsdlc_is_c_aggregate(type) && holds_data(emitter, type))
             require_pointer(&writing, &checks, argument->name, "1");
     }
     if (writing.can_be_full || writing.can_drop)

@@ -21,11 +21,6 @@ struct packer {
     uint32_t piece_count;
 };
 
-static const char *truth(bool value)
-{
-    return value ? "true" : "false";
-}
-
 static void store_word(struct packer *packer, uint64_t at_bytes, uint32_t width_bits,
                        bool is_big_endian, const char *value)
 {
@@ -100,7 +95,7 @@ static void pack(struct packer *packer, const struct tsdlc_type *type, uint64_t 
                  const char *value)
 {
     const uint32_t size_bits = (uint32_t)type->size_bits;
-    bool is_whole = at_bits % 8 == 0 && is_whole_word(type);
+    bool is_whole = at_bits % 8 == 0 && tsdlc_is_whole_word(type);
     bool joins_word = packer->piece_count && !is_whole && at_bits < packer->word_bytes * 8 + 64 &&
                       (at_bits % 8 || (at_bits == packer->word_end_bits &&
                                        type->is_big_endian == packer->is_big_endian));
@@ -136,15 +131,15 @@ static void append_scalar(struct writing *writing, struct text *out, const struc
                           const char *value, const char *where)
 {
     struct emitter *emitter = writing->emitter;
-    const char *order = truth(type->is_big_endian);
+    const char *order = c_truth(type->is_big_endian);
     const char *size = c_unsigned(emitter->arena, type->size_bits);
-    if (is_odd_float(type))
+    if (tsdlc_is_odd_float(type))
         PUT(emitter, out, T_append_float, "at", where, "exp_dig",
             c_unsigned(emitter->arena, type->exp_dig), "mant_dig",
             c_unsigned(emitter->arena, type->mant_dig), "order", order, "value", value);
     else
-        PUT(emitter, out, is_wide(type) ? T_append_wide : T_append_bits, "at", where, "size", size,
-            "order", order, "value", word_value(emitter, type, value));
+        PUT(emitter, out, tsdlc_is_wide(type) ? T_append_wide : T_append_bits, "at", where, "size",
+            size, "order", order, "value", word_value(emitter, type, value));
 }
 
 void write_scalars(struct writing *writing, struct text *out, const struct tsdlc_type *type,
@@ -160,11 +155,11 @@ void write_scalars(struct writing *writing, struct text *out, const struct tsdlc
         return;
     }
     require_pointer(writing, out, value, count);
-    if (is_on_byte && is_whole_word(element) && stride_bits == element->size_bits) {
+    if (is_on_byte && tsdlc_is_whole_word(element) && stride_bits == element->size_bits) {
         PUT(emitter, out, is_packet_scope(writing) ? T_append_words_or_zeros : T_append_words, "at",
             where, "value", value, "count", count, "bytes",
             c_unsigned(emitter->arena, element->size_bits / 8), "order",
-            truth(element->is_big_endian));
+            c_truth(element->is_big_endian));
         return;
     }
     const char *stride = c_unsigned(emitter->arena, stride_bits);
@@ -197,7 +192,7 @@ static void write_side_effects(struct writing *writing, struct text *out,
                    field->name);
         PUT(emitter, out, T_note_late_field, "name", late_names[field->role], "at", where, "size",
             c_unsigned(emitter->arena, field->type->size_bits), "order",
-            truth(field->type->is_big_endian));
+            c_truth(field->type->is_big_endian));
     }
     if (field->role == TSDLC_ROLE_CLOCK_UPDATE)
         PUT(emitter, out, T_note_clock_update);
@@ -227,13 +222,13 @@ void write_run(struct writing *writing, struct text *out, const struct tsdlc_ste
             continue;
         if (field)
             write_side_effects(writing, &body, field, value, where);
-        if (is_phase_known && !type->element && !is_wide(type) && !is_odd_float(type)) {
+        if (is_phase_known && !type->element && !tsdlc_is_wide(type) && !tsdlc_is_odd_float(type)) {
             pack(&packer, type, at_bits, word_value(emitter, type, value));
             continue;
         }
         if (is_phase_known)
             finish_until(&packer, at_bits / 8);
-        if (is_wide(type))
+        if (tsdlc_is_wide(type))
             require_pointer(writing, &body, value, "1");
         if (type->element)
             write_scalars(writing, &body, type, value, where, is_phase_known && at_bits % 8 == 0);

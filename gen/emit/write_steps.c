@@ -53,25 +53,23 @@ static const char *reserve(struct writing *writing, const struct tsdlc_program *
 static const char *define_part(const struct writing *caller, const struct tsdlc_program *program)
 {
     struct emitter *emitter = caller->emitter;
-    const uint32_t key[] = {program->index, is_packet_scope(caller)};
-    void **known = tsdlc_map_at(emitter->arena, &caller->parts->names, key, sizeof key);
-    if (*known)
-        return *known;
-    *known = FORMAT(emitter, "%s_part_%zu", emitter->options->prefix, caller->parts->names.count);
+    const char *name;
+    if (!name_part(emitter, caller->parts, "part", program, is_packet_scope(caller), &name))
+        return name;
 
     const struct tsdlc_type *type = program->root.type;
     const char *parameter = c_type(emitter, type);
     struct writing writing = {.emitter = emitter, .parts = caller->parts, .scope = caller->scope};
     struct text body = {0};
-    if (is_c_aggregate(type))
+    if (tsdlc_is_c_aggregate(type))
         parameter = FORMAT(emitter, "const %s *", parameter);
     write_program(&writing, &body, program,
-                  (struct write_root){.value = is_c_aggregate(type) ? "(*value)" : "value"});
-    PUT(emitter, &caller->parts->definitions, T_write_part, "name", (const char *)*known,
-        "parameter", c_declaration(emitter->arena, parameter, "value"), "body", text_string(&body),
-        "full", writing.can_be_full ? T_return_no_room : "", "drop",
+                  (struct write_root){.value = tsdlc_is_c_aggregate(type) ? "(*value)" : "value"});
+    PUT(emitter, &caller->parts->definitions, T_write_part, "name", name, "parameter",
+        c_declaration(emitter->arena, parameter, "value"), "body", text_string(&body), "full",
+        writing.can_be_full ? T_return_no_room : "", "drop",
         writing.can_drop ? T_return_bad_value : "");
-    return *known;
+    return name;
 }
 
 static void write_inner(struct writing *writing, struct text *out,
@@ -83,7 +81,7 @@ static void write_inner(struct writing *writing, struct text *out,
     }
     const struct tsdlc_type *type = program->root.type;
     PUT(writing->emitter, out, T_call_write_part, "name", define_part(writing, program), "value",
-        is_c_aggregate(type) ? FORMAT(writing->emitter, "&%s", root.value) : root.value);
+        tsdlc_is_c_aggregate(type) ? FORMAT(writing->emitter, "&%s", root.value) : root.value);
     writing->reserved_bits = 0;
     writing->slots.uses_shared = writing->can_be_full = writing->can_drop = true;
 }
@@ -97,8 +95,7 @@ static void write_block(struct writing *writing, struct text *out,
     const uint64_t stride_bits = tsdlc_stride_bits(type->element);
     const char *count = length_expression(emitter, &writing->slots, type);
     struct text body = {0};
-    write_scalars(writing, &body, type, value, "at",
-                  step->phase.modulus_bits >= 8 && step->phase.remainder_bits % 8 == 0);
+    write_scalars(writing, &body, type, value, "at", tsdlc_is_on_byte(step->phase, 0));
     PUT(emitter, out, T_write_block, "count", count, "most",
         c_unsigned(emitter->arena, MAX_EVENT_BITS / stride_bits), "size",
         block_bits_expression(emitter, type->element, count), "after",

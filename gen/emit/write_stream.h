@@ -20,7 +20,7 @@ struct packet_source {
 
 struct stream_writer {
     struct emitter *emitter;
-    struct write_parts *parts;
+    struct parts *parts;
     const struct tsdlc_stream_class *stream;
     const struct tsdlc_stream_plan *plan;
     const char *number; /* in the names of its functions */

@@ -1,4 +1,4 @@
-#include "gen/emit/writer.h"
+#include "gen/emit/modules.h"
 
 #include "gen/emit/spans.h"
 #include "gen/emit/spelling.h"
@@ -8,7 +8,7 @@
 
 struct writer {
     struct emitter *emitter;
-    struct write_parts parts;
+    struct parts parts;
     struct stream_writer *streams; /* by the stream class's index */
     struct arguments *arguments;   /* by kind: those of its first event */
     struct text prototypes, spans, packets, functions;

@@ -6,15 +6,9 @@
 #include "gen/emit/arguments.h"
 #include "gen/emit/slots.h"
 
-/* The functions that write large types, each emitted once. */
-struct write_parts {
-    struct tsdlc_map names;
-    struct text definitions;
-};
-
 struct writing {
     struct emitter *emitter;
-    struct write_parts *parts;
+    struct parts *parts;
     const struct tsdlc_stream_class *stream;
     const struct arguments *arguments;
     enum tsdlc_scope scope;

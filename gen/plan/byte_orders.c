@@ -16,17 +16,12 @@ struct checker {
 static uint32_t follow(struct checker *checker, const struct tsdlc_program *program,
                        uint32_t orders);
 
-static bool is_on_byte(struct tsdlc_phase phase, uint64_t offset_bits)
-{
-    return phase.modulus_bits >= 8 && (phase.remainder_bits + offset_bits) % 8 == 0;
-}
-
 static uint32_t follow_scalars(struct checker *checker, const struct tsdlc_node *node,
                                uint32_t orders)
 {
     const struct tsdlc_type *scalar = node->type->element ? node->type->element : node->type;
     const uint32_t own = scalar->is_big_endian ? BIG : LITTLE;
-    if (is_on_byte(node->step->phase, node->offset_bits))
+    if (tsdlc_is_on_byte(node->step->phase, node->offset_bits))
         orders = 0;
     if (!scalar->size_bits || (node->type->kind == TSDLC_TYPE_ARRAY && !node->type->length))
         return orders;
@@ -47,7 +42,8 @@ static uint32_t follow_step(struct checker *checker, const struct tsdlc_step *st
     case TSDLC_OP_BLOCK:
         for (uint32_t i = 0; i < step->node_count; i++)
             orders = follow_scalars(checker, step->nodes[i], orders);
-        return step->op == TSDLC_OP_RUN && is_on_byte(step->phase, step->size_bits) ? 0 : orders;
+        return step->op == TSDLC_OP_RUN && tsdlc_is_on_byte(step->phase, step->size_bits) ? 0
+                                                                                          : orders;
     case TSDLC_OP_LOOP:
         orders |= follow(checker, step->body, orders);
         return orders | follow(checker, step->body, orders);

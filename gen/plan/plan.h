@@ -104,6 +104,12 @@ const struct tsdlc_program *tsdlc_plan_scope(const struct tsdlc_plan *plan,
 
 void tsdlc_plan_dump(const struct tsdlc_plan *plan, FILE *out);
 
+/* Whether the position `offset_bits` after one in this phase is known to start a byte. */
+static inline bool tsdlc_is_on_byte(struct tsdlc_phase phase, uint64_t offset_bits)
+{
+    return phase.modulus_bits >= 8 && (phase.remainder_bits + offset_bits) % 8 == 0;
+}
+
 /* From one scalar of an array or sequence to the next. */
 static inline uint64_t tsdlc_stride_bits(const struct tsdlc_type *element)
 {

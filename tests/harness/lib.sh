@@ -65,6 +65,7 @@ expect_no_text() {
 build() {
     local program=$1 packages=$2 flags
     shift 2
-    read -ra flags <<<"$CFLAGS $LDFLAGS $(pkg-config --cflags --libs "$packages")"
-    $CC -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -Igen -I"$SRCDIR" -pthread "$@" "${flags[@]}" -o "$program"
+    read -ra flags <<<"$LDFLAGS $(pkg-config --cflags --libs "$packages")"
+    # shellcheck disable=SC2086 # CFLAGS holds words
+    $CC $CFLAGS -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -Igen -I"$SRCDIR" -pthread "$@" "${flags[@]}" -o "$program"
 }

@@ -5,12 +5,23 @@
 try_seed() {
     mkdir -p "$1/trace" && cd "$1" || exit
     echo "seed $1"
-    PYTHONDONTWRITEBYTECODE=1 python3 "$SRCDIR/tests/random/generate.py" "$1"
-    "$TSDLC" gen rnd.tsdl -o gen --freestanding 2>notes || fail "$(cat notes)"
+    python3 -B "$SRCDIR/tests/random/generate.py" "$1"
+    expect_exit 0 "$TSDLC" gen rnd.tsdl -o gen --freestanding
     cp gen/rnd.metadata trace/metadata
     build write tsdlc -I. -DDIRT=0xff "$SRCDIR/tests/random/write.c" gen/rnd_trace.c
     ./write >trace/stream
+    build write_clean tsdlc -I. -DDIRT=0 -O0 "$SRCDIR/tests/random/write.c" gen/rnd_trace.c
+    ./write_clean | cmp - trace/stream
+
+    build read tsdlc-read -I. -DIS_BY_NAME=0 "$SRCDIR/tests/random/read.c" gen/rnd_reader.c
+    ./read trace
+    expect_exit 0 "$TSDLC" gen other.tsdl -o gen --prefix rnd
+    build read_by_name tsdlc-read -I. -DIS_BY_NAME=1 -O0 "$SRCDIR/tests/random/read.c" gen/rnd_reader.c
+    ./read_by_name trace
+
+    "$TSDLC" check trace
     if [[ -s expected ]]; then
+        "$TSDLC" print --clock-cycles --no-delta trace | diff expected -
         babeltrace2 --clock-cycles --no-delta trace | diff expected -
     fi
     cd .. && rm -r "$1"

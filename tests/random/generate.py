@@ -32,7 +32,7 @@ class Maker:
         self.order = self.rng.choice(["le", "be"])
         # Besides what it refuses, Babeltrace 2.0 takes no path as a tag, prints an earlier value
         # for an empty string and 0x0 for a hexadecimal integer of 61 to 63 bits, and aborts if an
-        # event's context refers to its own fields.
+        # event's context holds a sequence or a variant.
         self.is_beyond_babeltrace = seed % 3 == 0
         self.shortest_text = 0 if self.is_beyond_babeltrace else 1
         self.has_bit_fields = self.rng.random() < 0.75
@@ -155,7 +155,7 @@ def write_case(seed):
     for number in rng.sample(range(60), 10):
         visible = references("stream.event.context", common)
         maker.refers_within_scope = maker.is_beyond_babeltrace
-        context = maker.struct(visible, 3) if rng.random() < 0.3 else None
+        context = maker.struct(visible * maker.refers_within_scope, 3) if rng.random() < 0.3 else None
         maker.refers_within_scope = True
         visible += references("event.context", context)
         events.append((f"e{number}", number, context, maker.struct(visible, 0)))

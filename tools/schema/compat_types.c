@@ -1,6 +1,6 @@
 /* Compares the fields of a scope by name, and their types all the way down. */
-#include "gen/emit/c_types.h"
 #include "gen/emit/header_forms.h"
+#include "gen/model/c_layout.h"
 #include "tools/schema/compat.h"
 
 #include <string.h>
@@ -228,7 +228,8 @@ static void compare_once(struct compat *compat, const struct compat_place *place
 static bool changes_c_type(const struct tsdlc_type *old_type, const struct tsdlc_type *new_type)
 {
     return family_of(old_type) == NUMBER && family_of(new_type) == NUMBER &&
-           (old_type->kind != new_type->kind || c_width_bits(old_type) != c_width_bits(new_type) ||
+           (old_type->kind != new_type->kind ||
+            tsdlc_c_width_bits(old_type) != tsdlc_c_width_bits(new_type) ||
             (old_type->is_signed != new_type->is_signed && old_type->size_bits != 8));
 }
 

@@ -1,6 +1,6 @@
-/* The two files of a writer. */
-#ifndef TSDLC_GEN_EMIT_WRITER_H
-#define TSDLC_GEN_EMIT_WRITER_H
+/* The writer and the reader, each a header and a source file. */
+#ifndef TSDLC_GEN_EMIT_MODULES_H
+#define TSDLC_GEN_EMIT_MODULES_H
 
 #include "gen/emit/emitter.h"
 
@@ -11,5 +11,6 @@ struct module {
 };
 
 struct module emit_writer(struct emitter *emitter);
+struct module emit_reader(struct emitter *emitter);
 
 #endif
