@@ -28,7 +28,9 @@ struct recovery {
     struct kept_packet held; /* until the next one shows where it must end; no file if none */
     const char *path;
     FILE *file;
-    uint64_t file_bytes;
+    uint64_t file_bits;
+    struct tsdlc_stream_note *notes; /* for the file's side file */
+    size_t note_count, notes_passed;
 };
 
 /* Where a path in or under the input goes. */
@@ -48,7 +50,8 @@ static void fail_to_write(struct recovery *recovery)
 static void open_file(struct recovery *recovery, const char *path)
 {
     recovery->path = path;
-    recovery->file_bytes = 0;
+    recovery->file_bits = 0;
+    recovery->note_count = recovery->notes_passed = 0;
     recovery->file = fopen(path, "ae");
     if (!recovery->file)
         fail_to_write(recovery);
@@ -61,11 +64,41 @@ static void close_file(struct recovery *recovery)
     recovery->file = NULL;
 }
 
-static void write_held(struct recovery *recovery)
+/* Moves the notes up to `until_bits` of the input to where the held packet goes. Losses in a part
+ * that is skipped stay, at its edge. */
+static void carry_notes(struct recovery *recovery, uint64_t until_bits)
 {
-    if (!recovery->held.file || !recovery->file)
+    const struct kept_packet *packet = &recovery->held;
+    const struct tsdlc_stream_image *image = &packet->file->image;
+    const uint64_t base_bits = packet->view.offset_bytes * 8;
+    for (; recovery->notes_passed < image->note_count; recovery->notes_passed++) {
+        struct tsdlc_stream_note note = image->notes[recovery->notes_passed];
+        if (note.offset_bits > until_bits)
+            break;
+        const bool is_before = note.offset_bits < base_bits;
+        const bool is_inside = !is_before && note.offset_bits - base_bits < packet->content_bits;
+        if (!is_inside && note.kind == TSDLC_NOTE_TIME)
+            continue;
+        note.offset_bits = recovery->file_bits + (is_inside   ? note.offset_bits - base_bits
+                                                  : is_before ? 0
+                                                              : packet->content_bits);
+        *TSDLC_APPEND(&recovery->arena, recovery->notes, recovery->note_count) = note;
+    }
+}
+
+static void write_held(struct recovery *recovery, bool ends_file)
+{
+    const struct kept_packet *packet = &recovery->held;
+    if (!packet->file || !recovery->file)
         return;
-    recovery->file_bytes += write_kept_packet(&recovery->held, &recovery->decoder, recovery->file);
+    carry_notes(recovery,
+                ends_file ? UINT64_MAX : packet->view.offset_bytes * 8 + packet->content_bits);
+    const uint64_t len_bytes = write_kept_packet(packet, &recovery->decoder, recovery->file);
+    recovery->file_bits +=
+        tsdlc_is_sizeless(packet->view.layout) ? packet->content_bits : len_bytes * 8;
+    if (ends_file && !tsdlc_stream_notes_store(recovery->path, recovery->notes,
+                                               recovery->note_count, recovery->file_bits))
+        fail_to_write(recovery);
     if (ferror(recovery->file))
         fail_to_write(recovery);
     recovery->done_bytes += recovery->held.view.len_bytes;
@@ -80,8 +113,9 @@ static void take_packet(void *context, const struct tsdlc_cursor *cursor)
     struct kept_packet packet = keep_packet(cursor, recovery->first_cycles);
     if (earlier)
         separate_packets(&recovery->held, &packet);
-    write_held(recovery);
-    if (!earlier || (earlier != packet.file && !is_raw)) {
+    const bool starts_file = !earlier || (earlier != packet.file && !is_raw);
+    write_held(recovery, starts_file);
+    if (starts_file) {
         close_file(recovery);
         open_file(recovery,
                   is_raw ? tsdlc_arena_format(&recovery->arena, "%s/stream_%" PRIu32,
@@ -126,7 +160,7 @@ static void write_stream(struct recovery *recovery, uint32_t index)
     recovery->first_cycles = UINT64_MAX;
     tsdlc_reader_pick_stream(recovery->reader, index);
     read_events(recovery);
-    write_held(recovery);
+    write_held(recovery, true);
     close_file(recovery);
 }
 

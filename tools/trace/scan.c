@@ -65,7 +65,8 @@ static void write_output(struct scan *scan, const char *text, const char *end)
                 cli_error("cannot write to standard output: %s", strerror(errno));
                 scan->result->fault_count++;
             }
-            scan->result->is_output_closed = scan->is_stopped = true;
+            scan->result->is_output_closed = true;
+            scan->is_stopped = true;
         }
     }
 }
