@@ -170,6 +170,17 @@ test_capture_passes_on_a_failure_to_write() {
     expect_text stderr 'No space left'
 }
 
+test_stalled_reader_does_not_keep_a_killed_step_alive() {
+    query '"options": ["captureOutput"]'
+    mkfifo unread
+    exec 7<>unread
+    tsdlc instrument -- sh -c 'head -c 100000 /dev/zero; touch stalled; exec yes' >unread &
+    await test -e stalled
+    kill -TERM $!
+    await is_gone $!
+    expect_equal "$(jq .result "$DATA"/*.json)" 143
+}
+
 test_usage_errors_run_nothing() {
     expect_exit 2 tsdlc instrument --role compiler -- touch ran
     expect_text stderr "no role 'compiler'; the roles are custom, configure"

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 
 enum {
     STREAMS = 2,
+    STALL_MS = 500,
     /* Enough to empty a channel, yet an end if something left in the background keeps writing. */
     LAST_ROUNDS = 256
 };
@@ -22,6 +24,7 @@ enum {
 struct relay {
     struct pollfd sources[STREAMS]; /* for standard output and error; fd is -1 once closed */
     struct tsdlc_snippet *snippet;
+    pid_t pid;
     int write_errno;
 };
 
@@ -68,13 +71,37 @@ static void open_channels(struct relay *relay, bool as_one, int streams[STREAMS]
         streams[1] = streams[0];
 }
 
-static bool write_all(int fd, const char *bytes, size_t len_bytes)
+/* si_pid is 0 while the command runs. */
+static siginfo_t look_at(pid_t pid)
+{
+    siginfo_t info = {0};
+    if (pid < 0 || waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+        info.si_pid = -1;
+    return info;
+}
+
+static bool was_called_off(pid_t pid)
+{
+    siginfo_t info = look_at(pid);
+    int number = info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED ? info.si_status : 0;
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM ||
+           number == SIGKILL;
+}
+
+/* Writes no more at once than cannot block, so that a reader who has stalled does not keep us
+ * alive after someone has killed the command. */
+static bool write_all(const struct relay *relay, int fd, const char *bytes, size_t len_bytes)
 {
     while (len_bytes) {
-        ssize_t put = write(fd, bytes, len_bytes);
-        if (put < 0 && errno == EAGAIN)
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        else if (put < 0 && errno != EINTR)
+        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, STALL_MS);
+        if (ready == 0 || (ready < 0 && errno == EINTR)) {
+            if (!was_called_off(relay->pid))
+                continue;
+            errno = EPIPE;
+            return false;
+        }
+        ssize_t put = write(fd, bytes, len_bytes < PIPE_BUF ? len_bytes : PIPE_BUF);
+        if (put < 0 && errno != EINTR && errno != EAGAIN)
             return false;
         if (put > 0) {
             bytes += put;
@@ -91,7 +118,7 @@ static void copy_once(struct relay *relay, int i)
     ssize_t got = TEMP_FAILURE_RETRY(read(relay->sources[i].fd, buffer, sizeof buffer));
     if (got > 0) {
         tsdlc_snippet_add_output(relay->snippet, STDOUT_FILENO + i, buffer, (size_t)got);
-        if (write_all(STDOUT_FILENO + i, buffer, (size_t)got))
+        if (write_all(relay, STDOUT_FILENO + i, buffer, (size_t)got))
             return;
         if (errno != EPIPE)
             relay->write_errno = errno;
@@ -116,19 +143,12 @@ static bool copy_ready(struct relay *relay, const struct timespec *timeout, cons
     return true;
 }
 
-static bool has_ended(pid_t pid)
-{
-    siginfo_t info = {0};
-    return pid < 0 || waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid;
-}
-
 static void wake(int signal_number)
 {
     (void)signal_number;
 }
 
-static void relay_until_end(struct relay *relay, pid_t pid)
+static void relay_until_end(struct relay *relay)
 {
     sigset_t child, before;
     sigemptyset(&child);
@@ -137,7 +157,7 @@ static void relay_until_end(struct relay *relay, pid_t pid)
     signal(SIGCHLD, wake);
     sigset_t waiting = before;
     sigdelset(&waiting, SIGCHLD);
-    while (has_channels(relay) && !has_ended(pid))
+    while (has_channels(relay) && !look_at(relay->pid).si_pid)
         copy_ready(relay, NULL, &waiting);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -172,7 +192,8 @@ struct build_process build_run_captured(const char *const *argv, struct tsdlc_sn
     for (int i = 0; i < STREAMS; i++)
         if (relay.sources[i].fd >= 0)
             close(streams[i]);
-    relay_until_end(&relay, process.pid);
+    relay.pid = process.pid;
+    relay_until_end(&relay);
     if (has_channels(&relay))
         relay_in_background(&relay);
     *write_errno = relay.write_errno;

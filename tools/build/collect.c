@@ -2,6 +2,7 @@
 #include "tools/build/indexing.h"
 #include "tools/build/process.h"
 #include "tools/build/report.h"
+#include "tools/build/timeline.h"
 #include "tools/commands.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct collector {
     bool reports;
     const char *against;
     size_t top;
+    const char *ctf_dir;
 
     struct build_steps stored;  /* of an index made before this run */
     struct build_steps earlier; /* to compare with, if it has an origin */
@@ -41,6 +43,7 @@ static void read_options(struct collector *collector, int argc, char **argv)
         {"report", no_argument, NULL, 'r'},
         {"against", required_argument, NULL, 'a'},
         {"top", required_argument, NULL, 't'},
+        {"ctf", required_argument, NULL, 'c'},
         CLI_HELP_OPTION,
         {0},
     };
@@ -58,6 +61,9 @@ static void read_options(struct collector *collector, int argc, char **argv)
         case 'a':
             collector->against = optarg;
             break;
+        case 'c':
+            collector->ctf_dir = optarg;
+            break;
         case 't':
             collector->top = (size_t)cli_count_argument("--top", optarg);
             break;
@@ -68,7 +74,9 @@ static void read_options(struct collector *collector, int argc, char **argv)
         cli_usage_error("'%s' is not an option; name the build tree with --dir", argv[optind]);
     if (collector->index && (collector->directory || collector->hook != TSDLC_HOOK_MANUAL))
         cli_usage_error("--index shows an index that exists, so it takes no --dir or --hook");
-    collector->reports |= collector->index != NULL;
+    if (collector->ctf_dir && !*collector->ctf_dir)
+        cli_usage_error("--ctf needs a folder's name");
+    collector->reports |= collector->index && !collector->ctf_dir;
 }
 
 static void report(const struct collector *collector, const struct build_steps *steps)
@@ -78,12 +86,18 @@ static void report(const struct collector *collector, const struct build_steps *
                            collector->top);
 }
 
+static bool write_ctf(const struct collector *collector, const struct build_steps *steps,
+                      struct tsdlc_snippet_error *error)
+{
+    return !collector->ctf_dir || build_write_timeline(collector->ctf_dir, steps, error);
+}
+
 static bool show_index(struct collector *collector, struct tsdlc_snippet_error *error)
 {
     if (!build_load_listed_steps(&collector->stored, collector->index, error))
         return false;
     report(collector, &collector->stored);
-    return true;
+    return write_ctf(collector, &collector->stored, error);
 }
 
 /* With nothing new, as after a hook has indexed the build, the newest kept index is the one to
@@ -114,11 +128,12 @@ static bool index_tree(struct collector *collector, const char *build_dir,
     struct build_indexing indexing = {.build_dir = build_dir,
                                       .query = query,
                                       .hook = collector->hook,
-                                      .wants_usage = collector->reports};
+                                      .wants_usage = collector->reports || collector->ctf_dir};
     build_shield_signals();
     const struct build_steps *steps =
         build_begin_indexing(&indexing) ? steps_to_show(collector, &indexing) : NULL;
-    bool delivered = steps && build_deliver_index(&indexing);
+    bool delivered =
+        steps && write_ctf(collector, steps, &indexing.error) && build_deliver_index(&indexing);
     if (steps)
         report(collector, steps);
     if (delivered && !collector->reports && json_array_size(query->callbacks) == 0)
@@ -183,6 +198,7 @@ const struct cli_command collect_command = {
         "  --against FILE  compare with this index or Google trace (default: the kept index "
         "before)\n"
         "  --top N         rows in each table of the report (default: 10)\n"
+        "  --ctf DIR       write the steps as a CTF trace, in a new folder under DIR\n"
         "  --index FILE    index nothing: show this index or Google trace\n",
     .run = run,
 };
