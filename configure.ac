@@ -16,6 +16,7 @@ TSDLC_NEED_PROGRAM([M4], [m4])
 
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is needed (Debian: uthash-dev)])])
 AC_CHECK_HEADER([jansson.h], [], [AC_MSG_ERROR([jansson is needed (Debian: libjansson-dev)])])
+AC_CHECK_HEADER([yajl/yajl_parse.h], [], [AC_MSG_ERROR([yajl is needed (Debian: libyajl-dev)])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -15,7 +15,7 @@ out/obj/tool.a: $(GEN_OBJECTS) $(FAMILY_OBJECTS) $(OWN_SCHEMA_OBJECTS)
 out/tests/unit/%: out/obj/tests/unit/%.o out/obj/tests/harness/unit.o out/obj/tool.a \
 		$(STATIC_LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -lcunit -lm -o $@
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -lyajl -lcunit -lm -o $@
 $(call objects_in,tests/unit): | $(OWN_SCHEMAS:%=out/src/%.stamp)
 
 .PHONY: unit-tests

@@ -23,6 +23,6 @@ $(FAMILY_OBJECTS): | $(OWN_SCHEMAS:%=out/src/%.stamp)
 out/bin/tsdlc: out/obj/tools/main.o $(GEN_OBJECTS) $(FAMILY_OBJECTS) $(OWN_SCHEMA_OBJECTS) \
 		$(STATIC_LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -o $@
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -lyajl -o $@
 
 all: out/bin/tsdlc

@@ -19,5 +19,6 @@ extern const struct cli_command instrument_command;
 extern const struct cli_command collect_command;
 
 /* tools/access */
+extern const struct cli_command access_command;
 
 #endif

@@ -19,6 +19,7 @@ static const struct cli_command *const commands[] = {
     &collect_command,
 
     /* runs */
+    &access_command,
 
     NULL,
 };

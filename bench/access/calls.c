@@ -1,0 +1,33 @@
+/* A job that is all system calls: each round opens a file, reads it, appends a line to a shared log
+ * and closes it. usage: calls ROUNDS PROCESSES */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int work(long rounds)
+{
+    char line[64];
+    int log = open("log", O_WRONLY | O_CREAT | O_APPEND, 0666);
+    for (long round = 0; round < rounds; round++) {
+        int input = open("input", O_RDONLY);
+        ssize_t len_bytes = read(input, line, sizeof line);
+        if (len_bytes <= 0 || write(log, line, (size_t)len_bytes) < 0 || close(input) != 0)
+            return 1;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    long rounds = strtol(argv[1], NULL, 10), process_count = strtol(argv[2], NULL, 10);
+    for (long i = 1; i < process_count; i++)
+        if (fork() == 0)
+            return work(rounds / process_count);
+    int has_failed = work(rounds / process_count), status;
+    while (wait(&status) > 0)
+        has_failed |= status != 0;
+    return has_failed;
+}
