@@ -213,3 +213,8 @@ test_the_trace_is_ctf() {
     expect_equal "$(wc -l <printed)" "$records"
     expect_text printed "path = \"$PWD/file\""
 }
+
+test_a_new_file_never_takes_an_old_one_s_number() {
+    record trace sh -c 'for i in 1 2 3; do echo >file; echo >>file; rm file; done'
+    expect_equal "$(query trace 'map(select(.sysno == "write").accesses[].inode // empty) | group_by(.) | map(length)')" '[2,2,2]'
+}

@@ -14,7 +14,7 @@ enum {
 };
 
 struct inode {
-    uint64_t number, path_digest;
+    uint64_t number, numbered_at; /* the latter is the next event at that time */
     bool has_pair;
     struct access_open_file pair; /* of a pipe that this run made */
 };
@@ -68,6 +68,7 @@ struct file *files_new(struct recorder *recorder, struct task *task)
 static void renumber(struct recorder *recorder, struct inode *inode, uint64_t number)
 {
     void **uses = tsdlc_map_at(&recorder->arena, &recorder->inode_uses, &number, sizeof number);
+    inode->numbered_at = recorder->event_count;
     inode->number = number ^ ((uint64_t)(uintptr_t)*uses << REUSE_SHIFT);
     *uses = (void *)((uintptr_t)*uses + 1);
 }
@@ -88,19 +89,13 @@ uint64_t files_inode(struct recorder *recorder, const struct stat *status)
     return inode_of(recorder, status)->number;
 }
 
-/* Two tasks may both seem to create one file, so it is new only if its path is new too. */
+/* If two tasks create one file at once, it was numbered after this call began. */
 static uint64_t regular_inode(struct recorder *recorder, const struct call *call,
                               const struct stat *status)
 {
-    size_t known_count = recorder->inodes.count;
     struct inode *inode = inode_of(recorder, status);
-    if (!call->creates_file)
-        return inode->number;
-    uint64_t path_digest = access_digest(DIGEST_SEED, call->target, strlen(call->target));
-    if (recorder->inodes.count == known_count &&
-        (path_digest != inode->path_digest || !status->st_nlink))
+    if (call->creates_file && inode->numbered_at <= call->record.pre)
         renumber(recorder, inode, status->st_ino);
-    inode->path_digest = path_digest;
     return inode->number;
 }
 
