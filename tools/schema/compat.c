@@ -2,12 +2,12 @@
 #include "tools/schema/compat.h"
 
 #include "gen/model/load.h"
+#include "tools/cli/load_schema.h"
 #include "tools/commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The events of one name, by stream and then by id. */
 struct namesakes {
@@ -177,19 +177,10 @@ static int compare(struct compat *compat)
     return compat->reader_break_count || compat->call_site_break_count ? CLI_BAD_INPUT : CLI_OK;
 }
 
-static void print_diagnostic(void *context, enum tsdlc_severity severity, const char *text)
-{
-    (void)severity;
-    fputs(text, context);
-}
-
 static const struct tsdlc_model *load(struct tsdlc_arena *arena, const char *path)
 {
-    struct tsdlc_diagnostics diagnostics = {.sink = print_diagnostic, .context = stderr};
-    struct stat status;
-    bool is_trace = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    return tsdlc_model_load(arena, is_trace ? tsdlc_arena_format(arena, "%s/metadata", path) : path,
-                            is_trace ? TSDLC_AS_METADATA : TSDLC_AS_SCHEMA, &diagnostics, NULL);
+    const char *file;
+    return cli_load_schema(arena, path, &file, NULL);
 }
 
 static int run(int argc, char **argv)

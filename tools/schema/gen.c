@@ -1,6 +1,7 @@
 /* tsdlc gen: from a schema to the files of a writer and a reader. */
 #include "gen/emit/emit.h"
 #include "gen/emit/spelling.h"
+#include "tools/cli/load_schema.h"
 #include "tools/commands.h"
 #include "tools/schema/gen_output.h"
 
@@ -11,15 +12,8 @@
 
 struct request {
     const char *schema, *directory, *depfile;
-    enum tsdlc_strictness strictness;
     struct emit_options emit;
 };
-
-static void print_diagnostic(void *context, enum tsdlc_severity severity, const char *text)
-{
-    (void)context, (void)severity;
-    fputs(text, stderr);
-}
 
 static const char *last_component(struct tsdlc_arena *arena, const char *path)
 {
@@ -27,21 +21,18 @@ static const char *last_component(struct tsdlc_arena *arena, const char *path)
     return tsdlc_arena_format(arena, "%s", slash ? slash + 1 : path);
 }
 
-/* A trace directory stands for its metadata, and gives it its name. */
-static void find_schema(struct tsdlc_arena *arena, struct request *request)
+/* A trace directory gives its whole name, and a file its stem. */
+static void choose_names(struct tsdlc_arena *arena, struct request *request)
 {
     struct stat status;
     const char *name = last_component(arena, request->schema);
     const char *dot = strrchr(name, '.');
     const char *stem =
         dot && dot != name ? tsdlc_arena_text(arena, name, (size_t)(dot - name)) : name;
-    request->strictness = TSDLC_AS_SCHEMA;
     if (stat(request->schema, &status) == 0 && S_ISDIR(status.st_mode)) {
         char *whole = realpath(request->schema, NULL);
         stem = name = last_component(arena, whole ? whole : request->schema);
         free(whole);
-        request->schema = tsdlc_arena_format(arena, "%s/metadata", request->schema);
-        request->strictness = TSDLC_AS_METADATA;
     }
     request->emit.schema_name = name;
     if (!request->emit.prefix)
@@ -55,16 +46,16 @@ static void find_schema(struct tsdlc_arena *arena, struct request *request)
 
 static bool generate(struct tsdlc_arena *arena, const struct request *request)
 {
-    struct tsdlc_diagnostics diagnostics = {.sink = print_diagnostic};
+    struct tsdlc_diagnostics diagnostics = cli_diagnostics();
     struct tsdlc_metadata_text metadata;
-    const struct tsdlc_model *model =
-        tsdlc_model_load(arena, request->schema, request->strictness, &diagnostics, &metadata);
+    const char *file;
+    const struct tsdlc_model *model = cli_load_schema(arena, request->schema, &file, &metadata);
     if (!model)
         return false;
     struct emit_files files =
         emit_all(arena, tsdlc_plan_build(arena, model), &metadata, &request->emit, &diagnostics);
     return diagnostics.error_count == 0 &&
-           store_generated(arena, files, request->directory, request->schema, request->depfile);
+           store_generated(arena, files, request->directory, file, request->depfile);
 }
 
 static int run(int argc, char **argv)
@@ -93,8 +84,8 @@ static int run(int argc, char **argv)
     request.schema = argv[optind];
 
     static struct tsdlc_arena arena;
-    find_schema(&arena, &request);
-    bool is_done = request.schema && generate(&arena, &request);
+    choose_names(&arena, &request);
+    bool is_done = generate(&arena, &request);
     tsdlc_arena_free(&arena);
     return is_done ? CLI_OK : CLI_BAD_INPUT;
 }

@@ -1,17 +1,11 @@
 #include "gen/model/load.h"
+#include "tools/cli/load_schema.h"
 #include "tools/commands.h"
 #include "tools/trace/scan.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-
-static void print_diagnostic(void *context, enum tsdlc_severity severity, const char *text)
-{
-    (void)context;
-    (void)severity;
-    fputs(text, stderr);
-}
 
 static const char *plural(uint64_t count)
 {
@@ -23,7 +17,7 @@ static int check_schema(const char *path)
     const char *slash = strrchr(path, '/');
     const bool is_metadata = strcmp(slash ? slash + 1 : path, "metadata") == 0;
     struct tsdlc_arena arena = {0};
-    struct tsdlc_diagnostics diagnostics = {.sink = print_diagnostic};
+    struct tsdlc_diagnostics diagnostics = cli_diagnostics();
     const struct tsdlc_model *model = tsdlc_model_load(
         &arena, path, is_metadata ? TSDLC_AS_METADATA : TSDLC_AS_SCHEMA, &diagnostics, NULL);
     if (model)

@@ -50,6 +50,7 @@ TSDLC_SHARED void tsdlc_append_text(uint8_t *to, const char *text, size_t len_by
     while (text_bytes < len_bytes && text[text_bytes])
         text_bytes++;
 #else
+    TSDLC_FORGET_TARGET(text);
     const char *nul = (const char *)__builtin_memchr(text, 0, len_bytes);
     text_bytes = nul ? (size_t)(nul - text) : len_bytes;
 #endif

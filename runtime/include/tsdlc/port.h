@@ -31,6 +31,9 @@
 #define TSDLC_PER_EVENT TSDLC_INLINE
 #endif
 
+/* Hides what a pointer points at, so that gcc does not warn of branches that it never takes. */
+#define TSDLC_FORGET_TARGET(pointer) __asm__("" : "+r"(pointer))
+
 /* Whether a header should offer the compiler the bodies of events, which are C. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__cplusplus)
 #define TSDLC_WANTS_SPEED 1

@@ -15,9 +15,11 @@ TSDLC_INLINE void tsdlc_copy_ends(uint8_t *to, const uint8_t *from, size_t len_b
  * the length is 0. */
 TSDLC_INLINE void tsdlc_copy_bytes(void *to, const void *from, size_t len_bytes)
 {
+    const uint8_t *from_bytes = (const uint8_t *)from;
 #ifndef __OPTIMIZE_SIZE__
     uint8_t *to_bytes = (uint8_t *)to;
-    const uint8_t *from_bytes = (const uint8_t *)from;
+    if (!__builtin_constant_p(len_bytes))
+        TSDLC_FORGET_TARGET(from_bytes);
     if (len_bytes - 33 < 32)
         tsdlc_copy_ends(to_bytes, from_bytes, len_bytes, 32);
     else if (len_bytes - 17 < 16)
@@ -29,7 +31,7 @@ TSDLC_INLINE void tsdlc_copy_bytes(void *to, const void *from, size_t len_bytes)
     else
 #endif
         if (len_bytes)
-        TSDLC_MEMCPY(to, from, len_bytes);
+        TSDLC_MEMCPY(to, from_bytes, len_bytes);
 }
 
 /* Copies words of 1, 2, 4 or 8 bytes between the host's byte order and a field's. */
