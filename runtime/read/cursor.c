@@ -29,7 +29,7 @@ static bool is_open_end(const struct tsdlc_cursor *cursor, uint64_t offset_bytes
            offset_bytes == cursor->extent->file->image.len_bytes;
 }
 
-/* How far a counter went on. A wide one that went back was restarted, and says nothing. */
+/* How far a counter went on. A wide one that went back says nothing. */
 static uint64_t counted(uint64_t before, uint64_t now, uint32_t size_bits)
 {
     if (!size_bits)
@@ -58,7 +58,7 @@ static struct tsdlc_pending_loss loss_between(const struct tsdlc_stream_layout *
                                        has_time ? tsdlc_cycles_to_ns(layout, end) : 0};
 }
 
-static void count_losses(struct tsdlc_cursor *cursor, const struct tsdlc_packet_view *next)
+static void count_losses(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *next)
 {
     const struct tsdlc_packet_view *last = &cursor->packet;
     const struct tsdlc_stream_layout *layout = next->layout;
@@ -72,13 +72,16 @@ static void count_losses(struct tsdlc_cursor *cursor, const struct tsdlc_packet_
     uint64_t events =
         counted(last->discarded, next->discarded, layout->role_bits[TSDLC_ROLE_EVENTS_DISCARDED]);
     uint64_t packets = counted(last->number, next->number, tsdlc_packet_number_bits(layout));
+    /* LTTng writes a stale count into some packets, which must not count a loss twice. */
+    if (!events && packets)
+        next->discarded = last->discarded;
     add_loss(cursor, &cursor->lost_events,
              loss_between(layout, events, last->end_cycles, next->end_cycles));
     add_loss(cursor, &cursor->lost_packets,
              loss_between(layout, packets ? packets - 1 : 0, last->end_cycles, next->begin_cycles));
 }
 
-static void take_packet(struct tsdlc_cursor *cursor, const struct tsdlc_packet_view *packet)
+static void take_packet(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *packet)
 {
     count_losses(cursor, packet);
     cursor->packet = *packet;
@@ -299,11 +302,14 @@ static enum outcome try_event(struct tsdlc_cursor *cursor, struct tsdlc_workspac
 /* Steps over events before the floor. False at a fault. */
 static bool pass_early_events(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
-    do {
+    while (cursor->key_ns < cursor->floor_ns) {
         if (!tsdlc_event_read_body(cursor, workspace))
             return false;
-        cursor->at_bits = cursor->body.after_bits;
-    } while (tsdlc_cursor_settle_quickly(cursor) && cursor->key_ns < cursor->floor_ns);
+        if (!tsdlc_cursor_settle_quickly(cursor)) {
+            cursor->at_bits = cursor->body.after_bits;
+            break;
+        }
+    }
     return true;
 }
 
@@ -330,6 +336,7 @@ void tsdlc_cursor_settle(struct tsdlc_cursor *cursor, struct tsdlc_workspace *wo
         if (outcome == FOUND_EVENT && cursor->key_ns >= cursor->floor_ns) {
             cursor->head = TSDLC_HEAD_EVENT;
             cursor->floor_ns = INT64_MIN;
+            cursor->body.slots = workspace->event.registers + TSDLC_FIRST_SLOT;
             return;
         }
         if (outcome == FOUND_FAULT || !pass_early_events(cursor, workspace)) {

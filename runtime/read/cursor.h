@@ -5,6 +5,11 @@
 #include "runtime/read/catalog.h"
 #include "tsdlc/advance.h"
 
+enum {
+    /* The processor's own prefetching stops at the end of each page. */
+    TSDLC_PREFETCH_BYTES = 2048
+};
+
 /* What a cursor has ready for the merge. */
 enum tsdlc_head {
     TSDLC_HEAD_EVENT, /* its header has been read */
@@ -48,7 +53,7 @@ struct tsdlc_cursor {
 /* What cursors borrow while they work. */
 struct tsdlc_workspace {
     struct tsdlc_decoder event, packet;
-    size_t frames[TSDLC_PART_COUNT];
+    size_t frames[TSDLC_STREAM_CONTEXT]; /* of the outer scopes, in `packet` */
     const void *loaded; /* the packet, or the fixed layout, whose cells `packet` holds; or NULL */
     /* If it is set, this hears of each packet that a cursor leaves: its whole events end at
      * cursor->at_bits, and the last of them left the clock at cursor->clock. */
@@ -83,25 +88,47 @@ bool tsdlc_event_read_body(struct tsdlc_cursor *cursor, struct tsdlc_workspace *
 /* Decodes the packet's scopes and the head event's header again, into workspace->packet. */
 bool tsdlc_event_reload_outer(const struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace);
 
-/* Whether the head event's length, up to body.after_bits, is allowed. If not, sets `fault`. */
-bool tsdlc_event_refuse_length(struct tsdlc_cursor *cursor);
-static inline bool tsdlc_event_check_length(struct tsdlc_cursor *cursor)
+/* Each sets `fault` for the head event, and gives false. */
+TSDLC_COLD bool tsdlc_event_refuse_length(struct tsdlc_cursor *cursor);
+TSDLC_COLD bool tsdlc_event_refuse_body(struct tsdlc_cursor *cursor,
+                                        const struct tsdlc_decoder *decoder);
+
+/* Whether the head event's body has been decoded, to a length that is allowed. */
+static inline bool tsdlc_event_has_length(const struct tsdlc_cursor *cursor)
 {
-    return cursor->body.after_bits - cursor->at_bits - 1 < (uint64_t)TSDLC_MAX_EVENT_BYTES * 8 ||
-           tsdlc_event_refuse_length(cursor);
+    return cursor->body.after_bits - cursor->at_bits - 1 < (uint64_t)TSDLC_MAX_EVENT_BYTES * 8;
+}
+
+TSDLC_INLINE bool tsdlc_event_read_body_inline(struct tsdlc_cursor *cursor,
+                                               struct tsdlc_workspace *workspace)
+{
+    struct tsdlc_body *body = &cursor->body;
+    const struct tsdlc_event_layout *event = (const struct tsdlc_event_layout *)body->record.event;
+    struct tsdlc_decoder *decoder = &workspace->event;
+    uint64_t at_bits = body->at_bits;
+    tsdlc_decoder_start(decoder, event->routines, body->packet, body->end_bits, cursor->clock);
+    if (!tsdlc_add_cells(decoder, event->cell_count))
+        return tsdlc_event_refuse_body(cursor, decoder);
+    size_t frame = 0;
+    for (const struct tsdlc_routine *const *routine = event->body; *routine; routine++) {
+        at_bits = tsdlc_interpret(decoder, (*routine)->code, at_bits, frame);
+        if (TSDLC_UNLIKELY(at_bits == TSDLC_FAILED))
+            return tsdlc_event_refuse_body(cursor, decoder);
+        frame += (*routine)->cell_count;
+    }
+    body->after_bits = at_bits;
+    body->record.size_bits = at_bits - cursor->at_bits;
+    if (event->has_tid)
+        body->record.tid = decoder->registers[TSDLC_ROLE_TID];
+    if (TSDLC_UNLIKELY(event->moves_clock))
+        cursor->clock = decoder->clock;
+    return TSDLC_LIKELY(tsdlc_event_has_length(cursor)) || tsdlc_event_refuse_length(cursor);
 }
 
 /* Damage that still decodes: each may lower body.end_bits and set `flaw`. The first is for a packet
  * just entered; the second for an event at at_bits whose time is not where it should be. */
 void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace);
 void tsdlc_vet_times(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace);
-
-static inline uint64_t tsdlc_quick_load(const uint8_t *header, struct tsdlc_quick_field field,
-                                        bool is_big_endian)
-{
-    const uint8_t *from = header + field.offset_bytes;
-    return (is_big_endian ? tsdlc_load_u64be(from) : tsdlc_load_u64le(from)) >> field.shift;
-}
 
 static inline void tsdlc_cursor_set_time(struct tsdlc_cursor *cursor, uint64_t cycles)
 {
@@ -117,22 +144,30 @@ static inline void tsdlc_cursor_set_time(struct tsdlc_cursor *cursor, uint64_t c
     cursor->body.record.time_ns = layout->freq_hz ? cursor->key_ns : 0;
 }
 
-/* What tsdlc_cursor_settle does, for an ordinary event. False, with nothing changed, for all else.
- */
+/* Moves past the decoded head event to the next, if that is an ordinary one. False, with nothing
+ * changed, for all else. */
 TSDLC_INLINE bool tsdlc_cursor_settle_quickly(struct tsdlc_cursor *cursor)
 {
     const struct tsdlc_stream_layout *layout = cursor->layout;
     const struct tsdlc_quick_header *quick = &layout->quick;
-    const uint64_t at_bits = (cursor->at_bits + quick->align_mask) & ~quick->align_mask;
+    const uint64_t at_bits = (cursor->body.after_bits + quick->align_mask) & ~quick->align_mask;
     if (TSDLC_UNLIKELY(at_bits + quick->size_bits >= cursor->quick_end_bits))
         return false;
     const uint8_t *header = cursor->body.packet + at_bits / 8;
-    const uint64_t id = tsdlc_quick_load(header, quick->id, quick->is_big_endian) & quick->id.mask;
-    const uint64_t low_bits = tsdlc_quick_load(header, quick->time, quick->is_big_endian);
+    __builtin_prefetch((const void *)((uintptr_t)header + TSDLC_PREFETCH_BYTES));
+    uint64_t id = tsdlc_load_u64le(header + quick->id.offset_bytes);
+    uint64_t low_bits = tsdlc_load_u64le(header + quick->time.offset_bytes);
+    if (TSDLC_UNLIKELY(quick->is_big_endian)) {
+        id = __builtin_bswap64(id);
+        low_bits = __builtin_bswap64(low_bits);
+    }
+    id = id >> quick->id.shift & quick->id.mask;
+    low_bits >>= quick->time.shift;
     const uint64_t clock = cursor->clock + ((low_bits - cursor->clock) & quick->time.mask);
     if (TSDLC_UNLIKELY(id >= quick->id_limit || !layout->by_id[id] || clock < cursor->clock ||
                        clock > cursor->clock_limit))
         return false;
+    cursor->at_bits = cursor->body.after_bits;
     cursor->body.record.event = &layout->by_id[id]->info;
     cursor->body.record.tid = cursor->packet.tid;
     cursor->body.at_bits = at_bits + quick->size_bits;

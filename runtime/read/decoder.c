@@ -4,15 +4,13 @@
 #include <string.h>
 
 TSDLC_COLD static uint64_t fail(struct tsdlc_decoder *decoder, enum tsdlc_mishap mishap,
-                                const struct tsdlc_instruction *instruction, uint64_t at_bits,
-                                uint64_t value)
+                                const struct tsdlc_step *step, uint64_t at_bits, uint64_t value)
 {
-    decoder->failure = (struct tsdlc_failure){mishap, instruction ? instruction->step : NULL, value,
-                                              decoder->end_bits - at_bits};
+    decoder->failure = (struct tsdlc_failure){mishap, step, value, decoder->end_bits - at_bits};
     return TSDLC_FAILED;
 }
 
-TSDLC_COLD static bool grow(struct tsdlc_decoder *decoder, size_t count)
+bool tsdlc_decoder_grow(struct tsdlc_decoder *decoder, size_t count)
 {
     if (count > TSDLC_MAX_CELLS - decoder->cell_count) {
         fail(decoder, TSDLC_MISHAP_TOO_MANY_CELLS, NULL, 0, 0);
@@ -28,15 +26,6 @@ TSDLC_COLD static bool grow(struct tsdlc_decoder *decoder, size_t count)
     }
     decoder->cells = cells;
     decoder->cell_capacity = capacity;
-    return true;
-}
-
-static inline bool add_cells(struct tsdlc_decoder *decoder, size_t count)
-{
-    if (TSDLC_UNLIKELY(count >= decoder->cell_capacity - decoder->cell_count) &&
-        !grow(decoder, count))
-        return false;
-    decoder->cell_count += count;
     return true;
 }
 
@@ -60,18 +49,19 @@ static uint64_t decode_inner(struct tsdlc_decoder *decoder, const struct tsdlc_p
 
 /* Each round gets a cell that leads to its frame and to the next round's cell. As the number of
  * rounds is trusted only once they have run, the table that indexes them comes last. */
-static uint64_t decode_loop(struct tsdlc_decoder *decoder, const struct tsdlc_instruction *loop,
-                            uint64_t at_bits, size_t cell)
+__attribute__((noinline)) static uint64_t decode_loop(struct tsdlc_decoder *decoder,
+                                                      const struct tsdlc_instruction *loop,
+                                                      uint64_t at_bits, size_t cell)
 {
     const uint64_t count = loop->reg ? decoder->registers[loop->reg] : loop->length;
     const uint64_t min_bits = loop->step->body->root.type->min_bits;
     if (min_bits && count > (decoder->end_bits - at_bits) / min_bits)
-        return fail(decoder, TSDLC_MISHAP_OVERRUN, loop, at_bits, count);
+        return fail(decoder, TSDLC_MISHAP_OVERRUN, loop->step, at_bits, count);
     size_t link = decoder->cell_count, rounds = 0;
     for (uint64_t before_bits = TSDLC_FAILED; rounds < count && at_bits != before_bits; rounds++) {
         size_t own = decoder->cell_count;
         before_bits = at_bits;
-        if (!add_cells(decoder, 1))
+        if (!tsdlc_add_cells(decoder, 1))
             return TSDLC_FAILED;
         at_bits = decode_inner(decoder, loop->step->body, at_bits, own);
         if (at_bits == TSDLC_FAILED)
@@ -79,7 +69,7 @@ static uint64_t decode_loop(struct tsdlc_decoder *decoder, const struct tsdlc_in
         decoder->cells[own].count = decoder->cell_count;
     }
     size_t table = decoder->cell_count;
-    if (!add_cells(decoder, rounds + 1))
+    if (!tsdlc_add_cells(decoder, rounds + 1))
         return TSDLC_FAILED;
     struct tsdlc_cell *cells = decoder->cells;
     cells[cell] = (struct tsdlc_cell){table - cell, count};
@@ -91,9 +81,9 @@ static uint64_t decode_loop(struct tsdlc_decoder *decoder, const struct tsdlc_in
     return at_bits;
 }
 
-static uint64_t decode_variant(struct tsdlc_decoder *decoder,
-                               const struct tsdlc_instruction *variant, uint64_t at_bits,
-                               size_t cell)
+__attribute__((noinline)) static uint64_t decode_variant(struct tsdlc_decoder *decoder,
+                                                         const struct tsdlc_instruction *variant,
+                                                         uint64_t at_bits, size_t cell)
 {
     const struct tsdlc_type *type = variant->step->nodes[0]->type;
     const uint64_t tag = decoder->registers[variant->reg];
@@ -102,7 +92,7 @@ static uint64_t decode_variant(struct tsdlc_decoder *decoder,
         if (choice[left / 2].low <= tag)
             choice += left / 2;
     if (tag < choice->low || tag > choice->high)
-        return fail(decoder, TSDLC_MISHAP_NO_OPTION, variant, at_bits, tag);
+        return fail(decoder, TSDLC_MISHAP_NO_OPTION, variant->step, at_bits, tag);
     decoder->cells[cell].count = choice->option;
     return decode_inner(decoder, variant->step->options[choice->option], at_bits, cell);
 }
@@ -119,7 +109,7 @@ static inline uint64_t decode_block(struct tsdlc_decoder *decoder,
     if (__builtin_mul_overflow(count - 1, block->stride_bits, &size_bits) ||
         __builtin_add_overflow(size_bits, block->bits, &size_bits) ||
         size_bits > decoder->end_bits - at_bits)
-        return fail(decoder, TSDLC_MISHAP_OVERRUN, block, at_bits, count);
+        return fail(decoder, TSDLC_MISHAP_OVERRUN, block->step, at_bits, count);
     return at_bits + size_bits;
 }
 
@@ -130,7 +120,7 @@ static inline uint64_t decode_string(struct tsdlc_decoder *decoder,
     const uint8_t *text = decoder->packet + at_bits / 8;
     const uint8_t *nul = memchr(text, 0, (size_t)((decoder->end_bits - at_bits) / 8));
     if (!nul)
-        return fail(decoder, TSDLC_MISHAP_OVERRUN, string, at_bits, 0);
+        return fail(decoder, TSDLC_MISHAP_OVERRUN, string->step, at_bits, 0);
     *cell = (struct tsdlc_cell){at_bits, (uint64_t)(nul - text)};
     return at_bits + (cell->count + 1) * 8;
 }
@@ -143,7 +133,7 @@ static inline uint64_t decode_padding(struct tsdlc_decoder *decoder,
     if (step->fit_bits && step->fit_bits <= pad_bits)
         return at_bits;
     if (pad_bits > decoder->end_bits - at_bits)
-        return fail(decoder, TSDLC_MISHAP_OVERRUN, align, at_bits, 0);
+        return fail(decoder, TSDLC_MISHAP_OVERRUN, align->step, at_bits, 0);
     return at_bits + pad_bits;
 }
 
@@ -161,51 +151,61 @@ static inline void load_field(struct tsdlc_decoder *decoder, const struct tsdlc_
             load->is_signed ? (uint64_t)tsdlc_sign_extend(value, load->size_bits) : value;
 }
 
+static inline uint64_t decode_other(struct tsdlc_decoder *decoder,
+                                    const struct tsdlc_instruction *next, uint64_t at_bits,
+                                    size_t cell)
+{
+    switch (next->code) {
+    case TSDLC_DO_ALIGN:
+        return decode_padding(decoder, next, at_bits);
+    case TSDLC_DO_BLOCK:
+        return decode_block(decoder, next, at_bits, &decoder->cells[cell]);
+    case TSDLC_DO_LOOP:
+        return decode_loop(decoder, next, at_bits, cell);
+    case TSDLC_DO_VARIANT:
+        return decode_variant(decoder, next, at_bits, cell);
+    case TSDLC_DO_CALL:
+        return decode_inner(decoder, next->step->body, at_bits, cell);
+    case TSDLC_DO_LOAD:
+    case TSDLC_DO_CLOCK:
+        load_field(decoder, next, at_bits, &decoder->cells[cell]);
+        return at_bits;
+    case TSDLC_DO_MARK:
+        decoder->registers[next->reg] = at_bits - next->bits;
+        return at_bits;
+    default:
+        return at_bits;
+    }
+}
+
+uint64_t tsdlc_interpret(struct tsdlc_decoder *decoder, const struct tsdlc_instruction *next,
+                         uint64_t at_bits, size_t frame)
+{
+    do {
+        if (next->run_step) {
+            if (TSDLC_UNLIKELY(next->run_bits > decoder->end_bits - at_bits))
+                return fail(decoder, TSDLC_MISHAP_OVERRUN, next->run_step, at_bits, 0);
+            decoder->cells[frame + next->run_cell].where = at_bits;
+            at_bits += next->run_bits;
+        }
+        /* The commonest come before the jump through a table. */
+        if (next->code == TSDLC_DO_RETURN)
+            break;
+        at_bits = next->code == TSDLC_DO_STRING
+                      ? decode_string(decoder, next, at_bits, &decoder->cells[frame + next->cell])
+                      : decode_other(decoder, next, at_bits, frame + next->cell);
+        next++;
+    } while (at_bits != TSDLC_FAILED);
+    return at_bits;
+}
+
 uint64_t tsdlc_decode(struct tsdlc_decoder *decoder, const struct tsdlc_routine *routine,
                       uint64_t at_bits)
 {
     const size_t frame = decoder->cell_count;
-    if (!add_cells(decoder, routine->cell_count))
-        return TSDLC_FAILED;
-    for (const struct tsdlc_instruction *next = routine->code; at_bits != TSDLC_FAILED; next++) {
-        const size_t cell = frame + next->cell;
-        switch (next->code) {
-        case TSDLC_DO_RUN:
-            if (TSDLC_UNLIKELY(next->bits > decoder->end_bits - at_bits))
-                return fail(decoder, TSDLC_MISHAP_OVERRUN, next, at_bits, 0);
-            decoder->cells[cell].where = at_bits;
-            at_bits += next->bits;
-            break;
-        case TSDLC_DO_STRING:
-            at_bits = decode_string(decoder, next, at_bits, &decoder->cells[cell]);
-            break;
-        case TSDLC_DO_ALIGN:
-            at_bits = decode_padding(decoder, next, at_bits);
-            break;
-        case TSDLC_DO_BLOCK:
-            at_bits = decode_block(decoder, next, at_bits, &decoder->cells[cell]);
-            break;
-        case TSDLC_DO_LOOP:
-            at_bits = decode_loop(decoder, next, at_bits, cell);
-            break;
-        case TSDLC_DO_VARIANT:
-            at_bits = decode_variant(decoder, next, at_bits, cell);
-            break;
-        case TSDLC_DO_CALL:
-            at_bits = decode_inner(decoder, next->step->body, at_bits, cell);
-            break;
-        case TSDLC_DO_LOAD:
-        case TSDLC_DO_CLOCK:
-            load_field(decoder, next, at_bits, &decoder->cells[cell]);
-            break;
-        case TSDLC_DO_MARK:
-            decoder->registers[next->reg] = at_bits - next->bits;
-            break;
-        case TSDLC_DO_RETURN:
-            return at_bits;
-        }
-    }
-    return TSDLC_FAILED;
+    return tsdlc_add_cells(decoder, routine->cell_count)
+               ? tsdlc_interpret(decoder, routine->code, at_bits, frame)
+               : TSDLC_FAILED;
 }
 
 void tsdlc_decoder_free(struct tsdlc_decoder *decoder)

@@ -62,6 +62,19 @@ static inline void tsdlc_decoder_start(struct tsdlc_decoder *decoder,
 uint64_t tsdlc_decode(struct tsdlc_decoder *decoder, const struct tsdlc_routine *routine,
                       uint64_t at_bits);
 
+/* The same in two steps: makes room for frames, and runs a routine in one of them. */
+bool tsdlc_decoder_grow(struct tsdlc_decoder *decoder, size_t count);
+static inline bool tsdlc_add_cells(struct tsdlc_decoder *decoder, size_t count)
+{
+    if (TSDLC_UNLIKELY(count >= decoder->cell_capacity - decoder->cell_count) &&
+        !tsdlc_decoder_grow(decoder, count))
+        return false;
+    decoder->cell_count += count;
+    return true;
+}
+uint64_t tsdlc_interpret(struct tsdlc_decoder *decoder, const struct tsdlc_instruction *next,
+                         uint64_t at_bits, size_t frame);
+
 void tsdlc_decoder_free(struct tsdlc_decoder *decoder);
 
 #endif

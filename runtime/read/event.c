@@ -72,26 +72,12 @@ bool tsdlc_event_refuse_length(struct tsdlc_cursor *cursor)
                   cursor->body.record.event->name);
 }
 
+bool tsdlc_event_refuse_body(struct tsdlc_cursor *cursor, const struct tsdlc_decoder *decoder)
+{
+    return refuse_failure(cursor, decoder, cursor->body.record.event->name);
+}
+
 bool tsdlc_event_read_body(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
-    struct tsdlc_body *body = &cursor->body;
-    const struct tsdlc_event_layout *event = (const struct tsdlc_event_layout *)body->record.event;
-    struct tsdlc_decoder *decoder = &workspace->event;
-    uint64_t at_bits = body->at_bits;
-    tsdlc_decoder_start(decoder, cursor->layout->trace->routines, body->packet, body->end_bits,
-                        cursor->clock);
-    for (int i = 0; i < TSDLC_BODY_PARTS; i++) {
-        if (!event->body[i])
-            continue;
-        workspace->frames[TSDLC_STREAM_CONTEXT + i] = decoder->cell_count;
-        at_bits = tsdlc_decode(decoder, event->body[i], at_bits);
-        if (TSDLC_UNLIKELY(at_bits == TSDLC_FAILED))
-            return refuse_failure(cursor, decoder, event->info.name);
-    }
-    body->after_bits = at_bits;
-    body->record.size_bits = at_bits - cursor->at_bits;
-    if (event->has_tid)
-        body->record.tid = decoder->registers[TSDLC_ROLE_TID];
-    cursor->clock = decoder->clock;
-    return tsdlc_event_check_length(cursor);
+    return tsdlc_event_read_body_inline(cursor, workspace);
 }

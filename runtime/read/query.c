@@ -44,7 +44,7 @@ bool tsdlc_event_needs_interpreter(const struct tsdlc_event_info *event)
 
 /* The outer scopes are decoded only on demand. Their cells hold for a whole packet, and where the
  * layout is fixed, for every packet of the stream class. */
-static bool load_outer(struct tsdlc_reader *reader, enum tsdlc_part part)
+__attribute__((noinline)) static bool load_outer(struct tsdlc_reader *reader, enum tsdlc_part part)
 {
     const struct tsdlc_cursor *cursor = reader->current;
     const struct tsdlc_stream_layout *layout = cursor->layout;
@@ -61,12 +61,15 @@ struct tsdlc_value tsdlc_reader_part(struct tsdlc_reader *reader, enum tsdlc_par
 {
     const struct tsdlc_workspace *workspace = &reader->workspace;
     const struct tsdlc_body *body = &reader->current->body;
-    const struct tsdlc_shape *shape = body->record.event->parts[part];
-    const bool is_outer = part < TSDLC_STREAM_CONTEXT;
-    if (!shape || (is_outer && !load_outer(reader, part)))
-        return (struct tsdlc_value){0};
-    const struct tsdlc_cell *cells = is_outer ? workspace->packet.cells : workspace->event.cells;
-    return (struct tsdlc_value){shape, body->packet, cells + workspace->frames[part], 0};
+    const struct tsdlc_event_layout *event = (const struct tsdlc_event_layout *)body->record.event;
+    struct tsdlc_value value = {.shape = event->info.parts[part], .packet = body->packet};
+    if (part >= TSDLC_STREAM_CONTEXT)
+        value.cell = tsdlc_reader_cells(reader) + event->frames[part];
+    else if (value.shape && load_outer(reader, part))
+        value.cell = workspace->packet.cells + workspace->frames[part];
+    else
+        value.shape = NULL;
+    return value;
 }
 
 uint64_t tsdlc_reader_progress(const struct tsdlc_reader *reader)

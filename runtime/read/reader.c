@@ -3,19 +3,37 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    CACHE_LINE_BYTES = 128
+};
+
+/* Uninitialised memory that shares no cache line with another thread's. */
+static void *allocate_apart(size_t count, size_t item_bytes)
+{
+    return aligned_alloc(CACHE_LINE_BYTES,
+                         (count * item_bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES);
+}
+
+static void *allocate_zeroed(size_t count, size_t item_bytes)
+{
+    void *memory = allocate_apart(count, item_bytes);
+    return memory ? memset(memory, 0, count * item_bytes) : NULL;
+}
 
 static bool add_registers(struct tsdlc_reader *reader)
 {
-    uint64_t *registers = calloc(reader->catalog->register_count, sizeof *registers);
+    uint64_t *registers = allocate_zeroed(reader->catalog->register_count, sizeof *registers);
     reader->workspace.event.registers = reader->workspace.packet.registers = registers;
     return registers != NULL;
 }
 
 static bool add_cursors(struct tsdlc_reader *reader)
 {
-    size_t count = (size_t)reader->catalog->stream_count + 1;
-    reader->cursors = malloc(count * sizeof *reader->cursors);
-    reader->heap = malloc(count * sizeof *reader->heap);
+    size_t count = reader->catalog->stream_count;
+    reader->cursors = allocate_apart(count, sizeof *reader->cursors);
+    reader->heap = allocate_apart(count, sizeof *reader->heap);
     reader->end_ns = INT64_MAX;
     reader->events_left = UINT64_MAX;
     return reader->cursors && reader->heap;
@@ -43,7 +61,7 @@ struct tsdlc_reader *tsdlc_reader_open(const char *const *paths, size_t path_cou
     static const struct tsdlc_read_options defaults;
     options = options ? options : &defaults;
     tsdlc_error_set(error, TSDLC_ERROR_SYSTEM, "out of memory");
-    struct tsdlc_reader *reader = calloc(1, sizeof *reader);
+    struct tsdlc_reader *reader = allocate_zeroed(1, sizeof *reader);
     if (!reader)
         return NULL;
     reader->listener = options->listener;
@@ -60,7 +78,7 @@ struct tsdlc_reader *tsdlc_reader_open(const char *const *paths, size_t path_cou
 
 struct tsdlc_reader *tsdlc_reader_fork(const struct tsdlc_reader *whole)
 {
-    struct tsdlc_reader *reader = calloc(1, sizeof *reader);
+    struct tsdlc_reader *reader = allocate_zeroed(1, sizeof *reader);
     if (!reader)
         return NULL;
     reader->catalog = whole->catalog;
@@ -103,6 +121,7 @@ void tsdlc_reader_seek(struct tsdlc_reader *reader, int64_t time_ns)
 void tsdlc_reader_stop_after(struct tsdlc_reader *reader, int64_t time_ns)
 {
     reader->end_ns = time_ns;
+    reader->horizon_ns = INT64_MIN;
 }
 
 static inline bool precedes(struct tsdlc_merge_entry one, struct tsdlc_merge_entry other)
@@ -167,7 +186,7 @@ void tsdlc_reader_settle(struct tsdlc_reader *reader)
     reader->current = NULL;
     if (cursor->body.after_bits == TSDLC_NOT_DECODED
             ? tsdlc_event_read_body(cursor, &reader->workspace)
-            : tsdlc_event_check_length(cursor)) {
+            : tsdlc_event_has_length(cursor) || tsdlc_event_refuse_length(cursor)) {
         cursor->at_bits = cursor->body.after_bits;
         tsdlc_cursor_settle(cursor, &reader->workspace);
     } else {
@@ -224,8 +243,19 @@ static int tell_fault(struct tsdlc_reader *reader, struct tsdlc_error *error)
     return -1;
 }
 
-static int advance_slowly(struct tsdlc_reader *reader, struct tsdlc_body **body,
-                          struct tsdlc_error *error)
+static inline void make_current(struct tsdlc_reader *reader, struct tsdlc_cursor *top)
+{
+    int64_t horizon_ns = reader->end_ns;
+    if (reader->heap_count > 1 && reader->heap[1].key_ns < horizon_ns)
+        horizon_ns = reader->heap[1].key_ns;
+    if (reader->heap_count > 2 && reader->heap[2].key_ns < horizon_ns)
+        horizon_ns = reader->heap[2].key_ns;
+    reader->horizon_ns = horizon_ns;
+    reader->current = top;
+}
+
+__attribute__((noinline)) static int
+advance_slowly(struct tsdlc_reader *reader, struct tsdlc_body **body, struct tsdlc_error *error)
 {
     if (reader->faults_told < reader->catalog->fault_count) {
         const struct tsdlc_open_fault *fault = &reader->catalog->faults[reader->faults_told++];
@@ -240,8 +270,7 @@ static int advance_slowly(struct tsdlc_reader *reader, struct tsdlc_body **body,
         if (cursor->head == TSDLC_HEAD_EVENT) {
             if (cursor->layout->trace->has_links)
                 tsdlc_event_reload_outer(cursor, &reader->workspace);
-            cursor->body.slots = reader->workspace.event.registers + TSDLC_FIRST_SLOT;
-            reader->current = cursor;
+            make_current(reader, cursor);
             *body = &cursor->body;
             return 1;
         }
@@ -252,62 +281,66 @@ static int advance_slowly(struct tsdlc_reader *reader, struct tsdlc_body **body,
     return 0;
 }
 
-TSDLC_INLINE int advance(struct tsdlc_reader *reader, struct tsdlc_body **body,
-                         struct tsdlc_error *error)
+/* The cursor whose event comes next, where that takes no more than an ordinary header; or NULL. */
+TSDLC_INLINE struct tsdlc_cursor *advance_quickly(struct tsdlc_reader *reader)
 {
     struct tsdlc_cursor *cursor = reader->current;
-    if (TSDLC_UNLIKELY(!cursor))
-        return advance_slowly(reader, body, error);
-    const uint64_t at_bits = cursor->at_bits;
-    if (TSDLC_UNLIKELY(cursor->body.after_bits == TSDLC_NOT_DECODED ||
-                       !tsdlc_event_check_length(cursor)))
-        return advance_slowly(reader, body, error);
-    cursor->at_bits = cursor->body.after_bits;
-    if (TSDLC_UNLIKELY(!tsdlc_cursor_settle_quickly(cursor))) {
-        cursor->at_bits = at_bits;
-        return advance_slowly(reader, body, error);
-    }
+    if (TSDLC_UNLIKELY(!cursor || !tsdlc_event_has_length(cursor) ||
+                       !tsdlc_cursor_settle_quickly(cursor)))
+        return NULL;
+    if (cursor->key_ns < reader->horizon_ns)
+        return cursor;
     sift_down(reader, 0, (struct tsdlc_merge_entry){cursor->key_ns, cursor});
     cursor = reader->heap[0].cursor;
-    if (TSDLC_UNLIKELY(cursor->key_ns > reader->end_ns || cursor->head != TSDLC_HEAD_EVENT ||
-                       !cursor->quick_end_bits)) {
-        reader->current = NULL;
-        return advance_slowly(reader, body, error);
-    }
-    cursor->body.slots = reader->workspace.event.registers + TSDLC_FIRST_SLOT;
-    reader->current = cursor;
-    *body = &cursor->body;
-    return 1;
+    const bool is_ordinary = cursor->key_ns <= reader->end_ns && cursor->head == TSDLC_HEAD_EVENT &&
+                             cursor->quick_end_bits;
+    if (TSDLC_UNLIKELY(!is_ordinary))
+        return reader->current = NULL;
+    make_current(reader, cursor);
+    return cursor;
 }
 
 int tsdlc_reader_advance(struct tsdlc_reader *reader, struct tsdlc_body **body,
                          struct tsdlc_error *error)
 {
-    return advance(reader, body, error);
+    struct tsdlc_cursor *cursor = advance_quickly(reader);
+    if (TSDLC_UNLIKELY(!cursor))
+        return advance_slowly(reader, body, error);
+    *body = &cursor->body;
+    return 1;
+}
+
+TSDLC_COLD static int refuse_current(struct tsdlc_reader *reader, struct tsdlc_error *error)
+{
+    tsdlc_cursor_abandon(reader->current, &reader->workspace);
+    reader->current = NULL;
+    return tell_fault(reader, error);
 }
 
 int tsdlc_reader_decode(struct tsdlc_reader *reader, struct tsdlc_error *error)
 {
-    struct tsdlc_cursor *cursor = reader->current;
-    if (TSDLC_LIKELY(tsdlc_event_read_body(cursor, &reader->workspace)))
-        return 1;
-    reader->current = NULL;
-    tsdlc_cursor_abandon(cursor, &reader->workspace);
-    return tell_fault(reader, error);
+    return tsdlc_event_read_body_inline(reader->current, &reader->workspace)
+               ? 1
+               : refuse_current(reader, error);
 }
 
 int tsdlc_reader_next(struct tsdlc_reader *reader, const struct tsdlc_record **record,
                       struct tsdlc_error *error)
 {
-    struct tsdlc_body *body;
     if (TSDLC_UNLIKELY(!reader->events_left))
         return 0;
-    int status = advance(reader, &body, error);
-    if (TSDLC_UNLIKELY(status <= 0))
-        return status;
+    struct tsdlc_cursor *cursor = advance_quickly(reader);
+    if (TSDLC_UNLIKELY(!cursor)) {
+        struct tsdlc_body *body;
+        int status = advance_slowly(reader, &body, error);
+        if (status <= 0)
+            return status;
+        cursor = reader->current;
+    }
     reader->events_left--;
-    *record = &body->record;
-    return tsdlc_reader_decode(reader, error);
+    *record = &cursor->body.record;
+    return tsdlc_event_read_body_inline(cursor, &reader->workspace) ? 1
+                                                                    : refuse_current(reader, error);
 }
 
 bool tsdlc_reader_peek_time(struct tsdlc_reader *reader, int64_t *time_ns)

@@ -14,6 +14,7 @@ struct tsdlc_reader {
     struct tsdlc_merge_entry *heap;
     uint32_t heap_count;
     int64_t end_ns;
+    int64_t horizon_ns;   /* until then `current` stays first, and its key in the heap may lag */
     uint64_t events_left; /* of a share */
     bool has_started;     /* the cursors have their heads, and the heap is made */
     struct tsdlc_workspace workspace;
@@ -28,6 +29,12 @@ struct tsdlc_reader {
 
 /* Steps past the current event, and gives each cursor its head. */
 void tsdlc_reader_settle(struct tsdlc_reader *reader);
+
+/* The cells of the current event's body: see its layout's `frames`. */
+static inline const struct tsdlc_cell *tsdlc_reader_cells(const struct tsdlc_reader *reader)
+{
+    return reader->workspace.event.cells;
+}
 
 /* Goes back to the start of one stream, and leaves the others out until the next seek. */
 void tsdlc_reader_pick_stream(struct tsdlc_reader *reader, uint32_t index);

@@ -1,6 +1,8 @@
 /* Takes the layout plan and gives the interpreter's instructions. */
 #include "runtime/read/routine.h"
 
+#include <string.h>
+
 struct lowering {
     struct tsdlc_arena *arena;
     const struct tsdlc_routine *routines;
@@ -13,8 +15,11 @@ struct lowering {
 
 static struct tsdlc_instruction *emit(struct lowering *lowering, enum tsdlc_opcode code)
 {
+    const bool follows_run = code != TSDLC_DO_NOTHING && lowering->count &&
+                             lowering->code[lowering->count - 1].code == TSDLC_DO_NOTHING;
     struct tsdlc_instruction *instruction =
-        TSDLC_APPEND(lowering->arena, lowering->code, lowering->count);
+        follows_run ? &lowering->code[lowering->count - 1]
+                    : TSDLC_APPEND(lowering->arena, lowering->code, lowering->count);
     instruction->code = code;
     instruction->cell = lowering->cell;
     instruction->step = lowering->step;
@@ -123,6 +128,17 @@ static void lower_variant(struct lowering *lowering, const struct tsdlc_step *st
     }
 }
 
+static void lower_run(struct lowering *lowering, const struct tsdlc_step *step)
+{
+    struct tsdlc_instruction *run = emit(lowering, TSDLC_DO_NOTHING);
+    run->run_step = step;
+    run->run_bits = step->size_bits;
+    run->run_cell = lowering->cell;
+    for (uint32_t i = 0; i < step->node_count; i++)
+        if (step->nodes[i]->field)
+            lower_field(lowering, step->nodes[i], step->nodes[i]->field);
+}
+
 static void lower_step(struct lowering *lowering, const struct tsdlc_step *step)
 {
     lowering->routine->is_fixed &= step->op == TSDLC_OP_RUN || step->op == TSDLC_OP_ALIGN;
@@ -131,10 +147,7 @@ static void lower_step(struct lowering *lowering, const struct tsdlc_step *step)
         emit(lowering, TSDLC_DO_ALIGN);
         break;
     case TSDLC_OP_RUN:
-        emit(lowering, TSDLC_DO_RUN)->bits = step->size_bits;
-        for (uint32_t i = 0; i < step->node_count; i++)
-            if (step->nodes[i]->field)
-                lower_field(lowering, step->nodes[i], step->nodes[i]->field);
+        lower_run(lowering, step);
         break;
     case TSDLC_OP_STRING:
         emit(lowering, TSDLC_DO_STRING);
@@ -169,7 +182,30 @@ const struct tsdlc_routine *tsdlc_routines_build(struct tsdlc_arena *arena,
         }
         emit(&lowering, TSDLC_DO_RETURN);
         routines[i].code = lowering.code;
+        routines[i].code_count = lowering.count;
     }
     tsdlc_shapes_build(arena, plan, routines);
     return routines;
+}
+
+const struct tsdlc_routine *tsdlc_routines_join(struct tsdlc_arena *arena,
+                                                const struct tsdlc_routine *first,
+                                                const struct tsdlc_routine *second)
+{
+    struct tsdlc_instruction *code = TSDLC_NEW_ARRAY(
+        arena, struct tsdlc_instruction, (size_t)first->code_count + second->code_count);
+    uint32_t count = first->code_count - 1;
+    memcpy(code, first->code, first->code_count * sizeof *code);
+    if (code[count].run_step)
+        code[count++].code = TSDLC_DO_NOTHING;
+    for (uint32_t i = 0; i < second->code_count; i++, count++) {
+        code[count] = second->code[i];
+        code[count].run_cell += first->cell_count;
+        code[count].cell += first->cell_count;
+    }
+    struct tsdlc_routine *joined = TSDLC_NEW(arena, struct tsdlc_routine);
+    joined->code = code;
+    joined->code_count = count;
+    joined->cell_count = first->cell_count + second->cell_count;
+    return joined;
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 enum tsdlc_opcode {
-    TSDLC_DO_RUN,
+    TSDLC_DO_NOTHING,
     TSDLC_DO_STRING,
     TSDLC_DO_ALIGN,
     TSDLC_DO_BLOCK, /* elements of one fixed layout */
@@ -29,20 +29,25 @@ enum tsdlc_opcode {
     TSDLC_DO_RETURN
 };
 
+/* A run of fixed size, if there is a run_step, and then one thing more. */
 struct tsdlc_instruction {
+    const struct tsdlc_step *run_step;
+    uint64_t run_bits;
+    uint32_t run_cell;
+
     enum tsdlc_opcode code;
     uint32_t cell;
     uint32_t reg; /* for a block or a loop, 0 if `length` is the count */
     uint8_t size_bits;
     bool is_big_endian, is_signed;
-    uint64_t bits; /* the size of a run or of a block's element */
+    uint64_t bits; /* for a block, the size of an element */
     uint64_t stride_bits, length;
     const struct tsdlc_step *step;
 };
 
 struct tsdlc_routine {
     const struct tsdlc_instruction *code;
-    uint32_t cell_count;
+    uint32_t code_count, cell_count;
     uint32_t index;
     bool has_loads;   /* here or in a routine that it uses */
     bool moves_clock; /* likewise */
@@ -66,6 +71,11 @@ struct tsdlc_label_table {
 /* By the index of their programs. */
 const struct tsdlc_routine *tsdlc_routines_build(struct tsdlc_arena *arena,
                                                  const struct tsdlc_plan *plan);
+
+/* One routine that does what `first` and then `second` do, with their frames side by side. */
+const struct tsdlc_routine *tsdlc_routines_join(struct tsdlc_arena *arena,
+                                                const struct tsdlc_routine *first,
+                                                const struct tsdlc_routine *second);
 
 /* Gives each routine its shape. */
 void tsdlc_shapes_build(struct tsdlc_arena *arena, const struct tsdlc_plan *plan,

@@ -23,14 +23,20 @@ static void reset_share(struct tsdlc_reader *whole, struct tsdlc_reader *share)
     whole->faults_told = whole->catalog->fault_count;
 }
 
+static void copy_cursor(struct tsdlc_reader *share, uint32_t place, struct tsdlc_cursor *copy,
+                        const struct tsdlc_cursor *cursor)
+{
+    *copy = *cursor;
+    copy->body.slots = share->workspace.event.registers + TSDLC_FIRST_SLOT;
+    share->heap[place] = (struct tsdlc_merge_entry){copy->key_ns, copy};
+}
+
 static void split_by_events(struct tsdlc_reader *whole, struct tsdlc_reader *share)
 {
     /* Equal times go by the cursors' addresses, so each keeps its index. */
-    for (uint32_t i = 0; i < whole->heap_count; i++) {
-        struct tsdlc_cursor *copy = &share->cursors[whole->heap[i].cursor - whole->cursors];
-        *copy = *whole->heap[i].cursor;
-        share->heap[i] = (struct tsdlc_merge_entry){copy->key_ns, copy};
-    }
+    for (uint32_t i = 0; i < whole->heap_count; i++)
+        copy_cursor(share, i, &share->cursors[whole->heap[i].cursor - whole->cursors],
+                    whole->heap[i].cursor);
     share->heap_count = whole->heap_count;
 
     const uint64_t count = SHARE_EVENTS + (uint64_t)whole->heap_count * SHARE_EVENTS_PER_STREAM;
@@ -79,8 +85,7 @@ static bool split_by_packets(struct tsdlc_reader *whole, struct tsdlc_reader *sh
                              struct tsdlc_cursor *cursor, uint64_t limit_bytes)
 {
     struct tsdlc_cursor *copy = share->cursors;
-    *copy = *cursor;
-    share->heap[0] = (struct tsdlc_merge_entry){copy->key_ns, copy};
+    copy_cursor(share, 0, copy, cursor);
     share->heap_count = 1;
     if (!pass_packets(cursor, &whole->workspace, limit_bytes))
         return false;

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_JOINED_CODE = 16
+};
+
 static const uint64_t NS_PER_S = 1000000000;
 
 static const struct tsdlc_routine *routine_of(const struct tsdlc_trace *trace,
@@ -40,11 +44,28 @@ static void note_roles(struct tsdlc_stream_layout *stream, const struct tsdlc_ty
         stream->role_bits[scope->fields[i].role] = (uint8_t)scope->fields[i].type->size_bits;
 }
 
-static void build_event(struct tsdlc_trace *trace, const struct tsdlc_event_class *declared,
-                        bool has_stream_tid)
+/* Joining copies the stream's context for each event, so only short routines are joined. */
+static void add_to_body(struct tsdlc_arena *arena, struct tsdlc_event_layout *event, int part,
+                        const struct tsdlc_routine *routine)
+{
+    const struct tsdlc_routine **end = event->body;
+    while (*end)
+        end++;
+    if (end > event->body && end[-1]->code_count + routine->code_count <= MAX_JOINED_CODE)
+        end[-1] = tsdlc_routines_join(arena, end[-1], routine);
+    else
+        *end = routine;
+    event->frames[part] = event->cell_count;
+    event->cell_count += routine->cell_count;
+    event->moves_clock |= routine->moves_clock;
+}
+
+static void build_event(struct tsdlc_arena *arena, struct tsdlc_trace *trace,
+                        const struct tsdlc_event_class *declared, bool has_stream_tid)
 {
     struct tsdlc_event_layout *event = &trace->events[declared->index];
     event->declared = declared;
+    event->routines = trace->routines;
     event->info = (struct tsdlc_event_info){.name = declared->name,
                                             .id = declared->id,
                                             .trace = &trace->info,
@@ -59,10 +80,8 @@ static void build_event(struct tsdlc_trace *trace, const struct tsdlc_event_clas
         if (!routine)
             continue;
         event->info.parts[part] = &routine->shape;
-        if (part >= TSDLC_STREAM_CONTEXT) {
-            event->body[part - TSDLC_STREAM_CONTEXT] = routine;
-            event->moves_clock |= routine->moves_clock;
-        }
+        if (part >= TSDLC_STREAM_CONTEXT)
+            add_to_body(arena, event, part, routine);
     }
 }
 
@@ -93,7 +112,7 @@ static void build_stream(struct tsdlc_arena *arena, struct tsdlc_trace *trace,
     bool has_tid = tsdlc_field_with_role(declared->event_context, TSDLC_ROLE_TID);
     for (uint32_t i = 0; i < declared->event_count; i++) {
         const struct tsdlc_event_class *event = declared->events[i];
-        build_event(trace, event, has_tid);
+        build_event(arena, trace, event, has_tid);
         if (event->id < stream->dense_count)
             stream->by_id[event->id] = &trace->events[event->index];
     }

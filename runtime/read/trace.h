@@ -14,8 +14,12 @@ enum {
 struct tsdlc_event_layout {
     struct tsdlc_event_info info; /* first, so that either leads to the other */
     const struct tsdlc_event_class *declared;
-    const struct tsdlc_routine *body[TSDLC_BODY_PARTS]; /* NULL where undeclared */
-    bool has_tid;                                       /* in its body */
+    const struct tsdlc_routine *routines; /* the trace's */
+    /* Its scopes' routines, as one where they are short, and then NULL. */
+    const struct tsdlc_routine *body[TSDLC_BODY_PARTS + 1];
+    uint32_t frames[TSDLC_PART_COUNT]; /* where each of the body's scopes has its cells */
+    uint32_t cell_count;
+    bool has_tid; /* in its body */
     bool moves_clock;
 };
 

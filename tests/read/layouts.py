@@ -67,6 +67,12 @@ def packet_count():
     equal(re.findall(r"discarded \d+ \w+", done.stderr), ["discarded 3 packets"])
 
 
+def stale_loss_counts():
+    made = [packet(tick(n, n), n, n, n, lost) for n, lost in enumerate([0, 50, 0, 50, 0, 57])]
+    done = tsdlc("print", write("t", metadata(), s=made))
+    equal(re.findall(r"discarded (\d+)", done.stderr), ["50", "7"])
+
+
 def limit_time():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 

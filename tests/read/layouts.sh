@@ -39,6 +39,10 @@ test_a_gap_in_stream_packet_count_is_a_loss() {
     scenario layouts packet_count
 }
 
+test_a_stale_loss_count_is_not_counted_twice() {
+    scenario layouts stale_loss_counts
+}
+
 test_no_length_is_trusted() {
     scenario layouts huge_lengths
 }

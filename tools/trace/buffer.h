@@ -9,6 +9,8 @@
 #ifndef TSDLC_TOOLS_TRACE_BUFFER_H
 #define TSDLC_TOOLS_TRACE_BUFFER_H
 
+#include "tsdlc/port.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -25,20 +27,22 @@ struct buffer {
 
 static inline char *buffer_room(struct buffer *buffer, size_t len_bytes)
 {
-    if (__builtin_expect(buffer->end - buffer->next < (ptrdiff_t)len_bytes, 0))
+    if (TSDLC_UNLIKELY(buffer->end - buffer->next < (ptrdiff_t)len_bytes))
         buffer->spill(buffer);
     return buffer->next;
 }
 
 /* Of any length. */
-static inline void buffer_add(struct buffer *buffer, const char *text, size_t len_bytes)
+TSDLC_INLINE void buffer_add(struct buffer *buffer, const char *text, size_t len_bytes)
 {
     for (; len_bytes > BUFFER_MAX_ROOM; len_bytes -= BUFFER_MAX_ROOM, text += BUFFER_MAX_ROOM)
         buffer->next = mempcpy(buffer_room(buffer, BUFFER_MAX_ROOM), text, BUFFER_MAX_ROOM);
-    buffer->next = mempcpy(buffer_room(buffer, len_bytes), text, len_bytes);
+    char *to = buffer_room(buffer, len_bytes);
+    memcpy(to, text, len_bytes);
+    buffer->next = to + len_bytes;
 }
 
-static inline void buffer_add_text(struct buffer *buffer, const char *text)
+TSDLC_INLINE void buffer_add_text(struct buffer *buffer, const char *text)
 {
     buffer_add(buffer, text, strlen(text));
 }

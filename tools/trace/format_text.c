@@ -22,17 +22,16 @@ enum action {
     SHOW_TEXT,
     SHOW_OTHER,
     SHOW_PACKET_CONTEXT,
-    ENTER_PART,
     END_LINE
 };
 
 /* Fixed text, and then an action. */
 struct piece {
-    size_t text_offset;
+    const char *text;
     uint32_t text_bytes;
     enum action action;
-    enum tsdlc_part part;
-    const struct tsdlc_shape *shape;
+    uint32_t frame; /* of the scope that holds `shape` */
+    struct tsdlc_shape shape;
 };
 
 struct packet_text {
@@ -65,24 +64,25 @@ struct line_builder {
     struct text_worker *worker;
     struct piece *pieces;
     uint32_t count;
-    size_t text_offset;
-    enum tsdlc_part part;
+    uint32_t frame;
 };
 
+/* Takes the text that the worker's `texts` has gathered. */
 static void add_piece(struct line_builder *builder, enum action action,
                       const struct tsdlc_shape *shape)
 {
-    const struct buffer *texts = &builder->worker->texts;
-    for (bool is_last = false; !is_last;) {
-        size_t left_bytes = (size_t)(texts->next - texts->start) - builder->text_offset;
-        is_last = left_bytes <= MAX_PIECE_BYTES;
-        struct piece *piece =
-            TSDLC_APPEND(&builder->worker->arena, builder->pieces, builder->count);
-        *piece =
-            (struct piece){builder->text_offset, is_last ? (uint32_t)left_bytes : MAX_PIECE_BYTES,
-                           is_last ? action : SHOW_NOTHING, builder->part, shape};
-        builder->text_offset += piece->text_bytes;
-    }
+    struct tsdlc_arena *arena = &builder->worker->arena;
+    struct buffer *texts = &builder->worker->texts;
+    size_t left_bytes = (size_t)(texts->next - texts->start);
+    const char *text =
+        memcpy(TSDLC_NEW_ARRAY(arena, char, left_bytes + CHUNK_BYTES), texts->start, left_bytes);
+    texts->next = texts->start;
+    for (; left_bytes > MAX_PIECE_BYTES; left_bytes -= MAX_PIECE_BYTES, text += MAX_PIECE_BYTES)
+        *TSDLC_APPEND(arena, builder->pieces, builder->count) =
+            (struct piece){.text = text, .text_bytes = MAX_PIECE_BYTES, .action = SHOW_NOTHING};
+    *TSDLC_APPEND(arena, builder->pieces, builder->count) =
+        (struct piece){text, (uint32_t)left_bytes, action, builder->frame,
+                       shape ? *shape : (struct tsdlc_shape){0}};
 }
 
 static enum action action_for(const struct tsdlc_shape *shape)
@@ -140,63 +140,98 @@ static void build_origin(struct buffer *texts, const struct tsdlc_trace_info *tr
 static struct piece *build_line(struct text_worker *worker, const struct tsdlc_event_info *event)
 {
     struct buffer *texts = &worker->texts;
-    struct line_builder builder = {worker, .text_offset = (size_t)(texts->next - texts->start)};
+    struct line_builder builder = {.worker = worker};
     const char *separator = "";
     build_origin(texts, event->trace);
     buffer_add_text(texts, event->name);
     buffer_add_text(texts, ": ");
-    for (builder.part = TSDLC_PACKET_CONTEXT; builder.part < TSDLC_PART_COUNT; builder.part++) {
-        const struct tsdlc_shape *shape = event->parts[builder.part];
-        if (!shape || shape->is_bookkeeping || builder.part == TSDLC_EVENT_HEADER)
+    for (int part = TSDLC_PACKET_CONTEXT; part < TSDLC_PART_COUNT; part++) {
+        const struct tsdlc_shape *shape = event->parts[part];
+        if (!shape || shape->is_bookkeeping || part == TSDLC_EVENT_HEADER)
             continue;
         buffer_add_text(texts, separator);
         separator = ", ";
-        if (builder.part == TSDLC_PACKET_CONTEXT) {
-            add_piece(&builder, SHOW_PACKET_CONTEXT, shape);
-        } else {
-            add_piece(&builder, ENTER_PART, shape);
+        builder.frame = ((const struct tsdlc_event_layout *)event)->frames[part];
+        if (part == TSDLC_PACKET_CONTEXT)
+            add_piece(&builder, SHOW_PACKET_CONTEXT, NULL);
+        else
             build_members(&builder, shape);
-        }
     }
     buffer_add_text(texts, "\n");
     add_piece(&builder, END_LINE, NULL);
     return builder.pieces;
 }
 
-static inline char *put_chunks(char *to, const char *text, size_t len_bytes)
+TSDLC_INLINE char *put_chunks(char *to, const char *text, size_t len_bytes)
 {
-    size_t done_bytes = 0;
-    do {
+    memcpy(to, text, CHUNK_BYTES);
+    for (size_t done_bytes = CHUNK_BYTES; done_bytes < len_bytes; done_bytes += CHUNK_BYTES)
         memcpy(to + done_bytes, text + done_bytes, CHUNK_BYTES);
-        done_bytes += CHUNK_BYTES;
-    } while (done_bytes < len_bytes);
     return to + len_bytes;
 }
 
-static void add_packet_context(struct text_worker *worker, const struct tsdlc_record *record)
+static void word_packet_context(struct text_worker *worker, struct packet_text *cached)
 {
     const struct tsdlc_cursor *cursor = worker->reader->current;
-    struct packet_text *cached = &worker->contexts[record->stream->index % CONTEXT_CACHE_COUNT];
-    if (TSDLC_UNLIKELY(cached->packet != cursor->body.packet)) {
-        const struct tsdlc_value context = tsdlc_reader_part(worker->reader, TSDLC_PACKET_CONTEXT);
-        uint64_t budget =
-            value_budget(&(struct tsdlc_record){.size_bits = cursor->packet.start_bits});
-        if (!cached->packet)
-            cached->text = buffer_in_memory();
-        cached->packet = cursor->body.packet;
-        cached->text.next = cached->text.start;
-        if (context.shape)
-            add_value(&cached->text, context, &budget);
-    }
-    const size_t len_bytes = (size_t)(cached->text.next - cached->text.start);
-    if (len_bytes <= MAX_PIECE_BYTES)
-        worker->out->next =
-            put_chunks(buffer_room(worker->out, len_bytes), cached->text.start, len_bytes);
-    else
-        buffer_add(worker->out, cached->text.start, len_bytes);
+    const struct tsdlc_value context = tsdlc_reader_part(worker->reader, TSDLC_PACKET_CONTEXT);
+    uint64_t budget = value_budget(&(struct tsdlc_record){.size_bits = cursor->packet.start_bits});
+    if (!cached->packet)
+        cached->text = buffer_in_memory();
+    cached->packet = cursor->body.packet;
+    cached->text.next = cached->text.start;
+    if (context.shape)
+        add_value(&cached->text, context, &budget);
 }
 
-static inline char *put_delta(char *to, bool has_cycles, uint64_t before, uint64_t now)
+TSDLC_INLINE char *put_packet_context(char *to, struct text_worker *worker,
+                                      const struct tsdlc_body *body)
+{
+    struct packet_text *cached =
+        &worker->contexts[body->record.stream->index % CONTEXT_CACHE_COUNT];
+    if (TSDLC_UNLIKELY(cached->packet != body->packet))
+        word_packet_context(worker, cached);
+    const size_t len_bytes = (size_t)(cached->text.next - cached->text.start);
+    if (TSDLC_LIKELY(len_bytes <= MAX_PIECE_BYTES))
+        return put_chunks(to, cached->text.start, len_bytes);
+    worker->out->next = to;
+    buffer_add(worker->out, cached->text.start, len_bytes);
+    return worker->out->next;
+}
+
+/* Short text without an escape is the rule, and is tested 16 bytes at a time. A trace may be read
+ * past its end. */
+TSDLC_INLINE char *put_text(char *to, struct buffer *out, struct tsdlc_value value)
+{
+    typedef uint8_t lanes __attribute__((vector_size(16)));
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    static const lanes indexes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    size_t len_bytes;
+    const char *text = tsdlc_value_text(value, &len_bytes);
+    if (TSDLC_LIKELY(len_bytes <= MAX_PIECE_BYTES)) {
+        halves odd = {0};
+        for (size_t done_bytes = 0; done_bytes == 0 || done_bytes < len_bytes; done_bytes += 32) {
+            const uint8_t left =
+                (uint8_t)(len_bytes - done_bytes < 32 ? len_bytes - done_bytes : 32);
+            for (uint8_t half = 0; half < 32; half += 16) {
+                lanes bytes;
+                memcpy(&bytes, text + done_bytes + half, sizeof bytes);
+                memcpy(to + 1 + done_bytes + half, &bytes, sizeof bytes);
+                odd |= (halves)(((bytes < ' ') | (bytes == '"') | (bytes == '\'') | (bytes == '?') |
+                                 (bytes == '\\') | (bytes == 0x7f)) &
+                                (indexes + half < left));
+            }
+        }
+        if (TSDLC_LIKELY(!(odd[0] | odd[1]))) {
+            to[0] = to[len_bytes + 1] = '"';
+            return to + len_bytes + 2;
+        }
+    }
+    out->next = to;
+    add_quoted(out, text, len_bytes);
+    return out->next;
+}
+
+TSDLC_INLINE char *put_delta(char *to, bool has_cycles, uint64_t before, uint64_t now)
 {
     const bool is_backwards = !has_cycles && (int64_t)now < (int64_t)before;
     *to++ = '(';
@@ -205,7 +240,9 @@ static inline char *put_delta(char *to, bool has_cycles, uint64_t before, uint64
         to = put_padded(to, now - before, 12);
     else
         to = put_seconds(to, is_backwards ? before - now : now - before);
-    return mempcpy(to, ") ", 2);
+    *to++ = ')';
+    *to++ = ' ';
+    return to;
 }
 
 static inline char *put_stamp(char *to, struct text_worker *worker,
@@ -215,7 +252,8 @@ static inline char *put_stamp(char *to, struct text_worker *worker,
     const uint64_t now = has_cycles ? record->cycles : (uint64_t)record->time_ns;
     *to++ = '[';
     to = has_cycles ? put_padded(to, now, 20) : put_time(to, &worker->clock, record->time_ns);
-    to = mempcpy(to, "] ", 2);
+    *to++ = ']';
+    *to++ = ' ';
     if (!worker->has_delta)
         return to;
     if (TSDLC_LIKELY(worker->gap)) {
@@ -229,6 +267,25 @@ static inline char *put_stamp(char *to, struct text_worker *worker,
     return to;
 }
 
+TSDLC_INLINE struct tsdlc_value value_of(const struct piece *piece, const struct tsdlc_body *body,
+                                         const struct tsdlc_cell *cells)
+{
+    const struct tsdlc_cell *cell = cells + piece->frame + piece->shape.cell;
+    return (struct tsdlc_value){&piece->shape, body->packet, cell,
+                                cell->where + piece->shape.offset_bits};
+}
+
+static char *put_other(char *to, struct text_worker *worker, const struct piece *piece,
+                       uint64_t *budget)
+{
+    const struct tsdlc_cell *frame = tsdlc_reader_cells(worker->reader) + piece->frame;
+    worker->out->next = to;
+    add_value(worker->out,
+              tsdlc_value_place(&piece->shape, worker->reader->current->body.packet, frame, 0),
+              budget);
+    return worker->out->next;
+}
+
 static void visit(void *state, const struct tsdlc_record *record)
 {
     struct text_worker *worker = state;
@@ -236,52 +293,43 @@ static void visit(void *state, const struct tsdlc_record *record)
     const struct piece *piece = worker->lines[record->event->index];
     if (TSDLC_UNLIKELY(!piece))
         piece = worker->lines[record->event->index] = build_line(worker, record->event);
-    if (record->event->has_time)
-        out->next = put_stamp(buffer_room(out, TIME_BYTES + DELTA_BYTES), worker, record);
-    const char *const texts = worker->texts.start;
-    struct tsdlc_value part = {0};
+    const struct tsdlc_body *body = (const struct tsdlc_body *)record;
+    const struct tsdlc_cell *cells = tsdlc_reader_cells(worker->reader);
     uint64_t budget = value_budget(record);
+    char *to = buffer_room(out, TIME_BYTES + DELTA_BYTES);
+    if (record->event->has_time)
+        to = put_stamp(to, worker, record);
     for (;; piece++) {
-        char *to = put_chunks(buffer_room(out, piece->text_bytes + NUMBER_BYTES),
-                              texts + piece->text_offset, piece->text_bytes);
-        size_t len_bytes;
-        const char *text;
-#define VALUE tsdlc_value_place(piece->shape, part.packet, part.cell, 0)
+        if (TSDLC_UNLIKELY(out->end - to < 2 * MAX_PIECE_BYTES)) {
+            out->next = to;
+            to = buffer_room(out, 2 * MAX_PIECE_BYTES);
+        }
+        to = put_chunks(to, piece->text, piece->text_bytes);
         switch (piece->action) {
         case SHOW_NOTHING:
-            out->next = to;
             break;
         case SHOW_UNSIGNED:
-            out->next = put_unsigned(to, tsdlc_value_unsigned(VALUE));
+            to = put_unsigned(to, tsdlc_value_unsigned(value_of(piece, body, cells)));
             break;
         case SHOW_SIGNED:
-            out->next = put_signed(to, tsdlc_value_signed(VALUE));
+            to = put_signed(to, tsdlc_value_signed(value_of(piece, body, cells)));
             break;
         case SHOW_FLOAT:
-            out->next = put_general(to, tsdlc_value_float(VALUE));
+            to = put_general(to, tsdlc_value_float(value_of(piece, body, cells)));
             break;
         case SHOW_TEXT:
-            out->next = to;
-            text = tsdlc_value_text(VALUE, &len_bytes);
-            add_quoted(out, text, len_bytes);
+            to = put_text(to, out, value_of(piece, body, cells));
             break;
         case SHOW_OTHER:
-            out->next = to;
-            add_value(out, VALUE, &budget);
+            to = put_other(to, worker, piece, &budget);
             break;
         case SHOW_PACKET_CONTEXT:
-            out->next = to;
-            add_packet_context(worker, record);
-            break;
-        case ENTER_PART:
-            out->next = to;
-            part = tsdlc_reader_part(worker->reader, piece->part);
+            to = put_packet_context(to, worker, body);
             break;
         case END_LINE:
             out->next = to;
             return;
         }
-#undef VALUE
     }
 }
 

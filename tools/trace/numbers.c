@@ -10,9 +10,37 @@ enum {
     MAX_EXACT_POWER = 22 /* of ten, in a double */
 };
 
+/* Each level appends a digit to a hexadecimal number, in the byte above those of the level before.
+ */
+#define LAST(t) \
+    0x00##t, 0x01##t, 0x02##t, 0x03##t, 0x04##t, 0x05##t, 0x06##t, 0x07##t, 0x08##t, 0x09##t
+#define THIRD(t)                                                                               \
+    LAST(00##t), LAST(01##t), LAST(02##t), LAST(03##t), LAST(04##t), LAST(05##t), LAST(06##t), \
+        LAST(07##t), LAST(08##t), LAST(09##t)
+#define SECOND(t)                                                                       \
+    THIRD(00##t), THIRD(01##t), THIRD(02##t), THIRD(03##t), THIRD(04##t), THIRD(05##t), \
+        THIRD(06##t), THIRD(07##t), THIRD(08##t), THIRD(09##t)
+const uint32_t four_digits[10000] = {SECOND(00), SECOND(01), SECOND(02), SECOND(03), SECOND(04),
+                                     SECOND(05), SECOND(06), SECOND(07), SECOND(08), SECOND(09)};
+
 static const double powers_of_ten[MAX_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+char *put_large(char *to, uint64_t number)
+{
+    const uint32_t eight = 100000000;
+    const uint64_t high = number / eight;
+    if (high < eight) {
+        to = put_small(to, (uint32_t)high);
+    } else {
+        to = put_small(to, (uint32_t)(high / eight));
+        store_digits(to, eight_digits((uint32_t)(high % eight)));
+        to += 8;
+    }
+    store_digits(to, eight_digits((uint32_t)(number % eight)));
+    return to + 8;
+}
 
 char *put_padded(char *to, uint64_t number, unsigned width)
 {
@@ -59,13 +87,15 @@ static bool breaks_tie_upwards(double number, int power, uint32_t whole)
  * value across a half, which a double holds exactly; only a result of just a half is in doubt. */
 static uint32_t round_to_digits(double number, int *exponent)
 {
-    double scaled = scale(number, PRECISION - 1 - *exponent);
-    if (scaled >= 1e6)
-        scaled = scale(number, PRECISION - 1 - ++*exponent);
-    uint32_t whole = (uint32_t)scaled;
-    const double rest = scaled - whole;
-    whole +=
-        rest == 0.5 ? breaks_tie_upwards(number, PRECISION - 1 - *exponent, whole) : rest > 0.5;
+    const double scalings[] = {scale(number, PRECISION - 1 - *exponent),
+                               scale(number, PRECISION - 2 - *exponent)};
+    const bool is_longer = scalings[0] >= 1e6;
+    const uint32_t first = (uint32_t)(scalings[0] + 0.5), second = (uint32_t)(scalings[1] + 0.5);
+    uint32_t whole = first ^ ((first ^ second) & -(uint32_t)is_longer);
+    *exponent += is_longer;
+    if (TSDLC_UNLIKELY(scalings[is_longer] <= whole - 0.5))
+        whole -= scalings[is_longer] < whole - 0.5 ||
+                 !breaks_tie_upwards(number, PRECISION - 1 - *exponent, whole - 1);
     if (whole < 1000000)
         return whole;
     ++*exponent;
@@ -78,7 +108,7 @@ static char *put_with_point(char *to, uint64_t digits, int count, int whole)
     store_digits(to, digits);
     to[whole] = '.';
     store_digits(to + whole + 1, digits >> whole * 8);
-    return to + (count > whole ? count + 1 : whole);
+    return to + whole + (count > whole) * (count + 1 - whole);
 }
 
 char *put_general(char *to, double number)

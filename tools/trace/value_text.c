@@ -8,6 +8,12 @@ enum {
     BINARY_BYTES = 2 + 64
 };
 
+/* mempcpy, which strict C modes do not inline. */
+TSDLC_INLINE char *put_bytes(char *to, const char *text, size_t len_bytes)
+{
+    return (char *)memcpy(to, text, len_bytes) + len_bytes;
+}
+
 /* What follows the backslash, or 0 for a byte that stands for itself. */
 static const char escapes[256] = {
     '0', 'x', 'x',         'x',           'x',         'x',           'x',         'a', 'b', 't',
@@ -61,11 +67,11 @@ static void add_integer(struct buffer *out, struct tsdlc_value value)
     const uint64_t number = tsdlc_value_unsigned(value);
     char *to = buffer_room(out, BINARY_BYTES);
     if (shape->base == 16)
-        out->next = put_octal_or_hex(mempcpy(to, "0x", 2), number, shape->size_bits, 4);
+        out->next = put_octal_or_hex(put_bytes(to, "0x", 2), number, shape->size_bits, 4);
     else if (shape->base == 8)
-        out->next = put_octal_or_hex(mempcpy(to, "0", 1), number, shape->size_bits, 3);
+        out->next = put_octal_or_hex(put_bytes(to, "0", 1), number, shape->size_bits, 3);
     else if (shape->base == 2)
-        out->next = put_radix(mempcpy(to, "0b", 2), number, 1, shape->size_bits);
+        out->next = put_radix(put_bytes(to, "0b", 2), number, 1, shape->size_bits);
     else
         out->next = shape->is_signed ? put_signed(to, (int64_t)number) : put_unsigned(to, number);
 }
@@ -142,7 +148,7 @@ static void add_array(struct buffer *out, struct tsdlc_value value, uint64_t *bu
     for (uint64_t i = 0; i < count && begin_item(out, i == 0, budget); i++) {
         char *to = buffer_room(out, 2 * NUMBER_BYTES);
         *to++ = '[';
-        out->next = mempcpy(put_unsigned(to, i), "] = ", 4);
+        out->next = put_bytes(put_unsigned(to, i), "] = ", 4);
         if (is_plain)
             out->next =
                 put_unsigned(out->next, tsdlc_value_unsigned(tsdlc_value_element(value, i)));
