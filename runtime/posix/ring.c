@@ -381,7 +381,7 @@ static void open_stream(struct tsdlc_ring *ring, const struct tsdlc_schema_strea
         .cpu_id = current_cpu,
         .pid = (uint32_t)getpid(),
         .procname = ring->procname,
-        .uuid = trace->uuid,
+        .uuid = memcpy(ring->uuid, trace->uuid, TSDLC_UUID_BYTES),
         .stream_id = class->id,
         .stream_instance_id = ring->number,
     };

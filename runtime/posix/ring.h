@@ -52,6 +52,7 @@ struct tsdlc_ring {
     const void *const *packet_fields;
     size_t packet_bytes;
     char procname[16];
+    uint8_t uuid[TSDLC_UUID_BYTES]; /* a copy, as an event may outlast its trace */
 
     /* The owner's. */
     uint64_t file_bytes;
