@@ -8,6 +8,7 @@ struct tsdlc_framing {
     /* Sends what has been written, and starts afresh with room for `need_bits` if it can. */
     bool (*turn)(struct tsdlc_stream *stream, uint32_t need_bits);
     bool (*send_all)(struct tsdlc_stream *stream, bool is_last);
+    bool is_endless;
 };
 
 static uint64_t no_clock(void *context)
@@ -67,7 +68,7 @@ static bool open_packet(struct tsdlc_stream *stream, uint32_t need_bits)
     size_t at_bits = end_bits ? stream->layout->write_packet(stream, end_bits) : TSDLC_NO_ROOM;
     if (at_bits == TSDLC_NO_ROOM)
         return false;
-    stream->packet.start_bits = stream->layout->endless_align_bytes ? 0 : (uint32_t)at_bits;
+    stream->packet.start_bits = stream->framing->is_endless ? 0 : (uint32_t)at_bits;
     stream->packet.at_bits = (uint32_t)at_bits;
     set_end(stream, end_bits);
     return true;
@@ -104,7 +105,7 @@ static bool send_packets(struct tsdlc_stream *stream, bool is_last)
     return true;
 }
 
-const struct tsdlc_framing tsdlc_sized_packets = {turn_packet, send_packets};
+const struct tsdlc_framing tsdlc_sized_packets = {turn_packet, send_packets, false};
 
 /* Sends the whole bytes of an endless packet, which may be none; an unfinished byte follows with
  * the next part. */
@@ -151,7 +152,7 @@ static bool send_parts(struct tsdlc_stream *stream, bool is_last)
     return until_bits / 8 == stream->packet.start_bits / 8 || send_part(stream, until_bits);
 }
 
-const struct tsdlc_framing tsdlc_endless_packet = {turn_part, send_parts};
+const struct tsdlc_framing tsdlc_endless_packet = {turn_part, send_parts, true};
 
 /* Gives the gap that the event's header must express, after a turn if it must or that helps. */
 static uint64_t place_event(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap,
@@ -169,7 +170,7 @@ static uint64_t place_event(struct tsdlc_stream *stream, uint32_t need_bits, uin
             gap = TSDLC_GAP_UNKNOWN;
         /* An endless packet has only one start, and so only one timestamp_begin. */
         bool packet_can_tell = gap < layout->packet_gap_limit &&
-                               !(layout->endless_align_bytes && stream->packet_count);
+                               !(stream->framing->is_endless && stream->packet_count);
         if (must_turn && packet_can_tell) {
             gap = 0;
             break;

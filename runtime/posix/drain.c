@@ -244,7 +244,7 @@ static bool write_last_packets(struct ending *ending, uint64_t lost)
     options.sink = write_last_packet;
     tsdlc_block_reserve(&scratch, ring->packet_bytes);
     options.buffer = (struct tsdlc_buffer){scratch.bytes, scratch.len_bytes};
-    tsdlc_stream_open(&ending->stream, &ring->layout, &options);
+    tsdlc_stream_open_framed(&ending->stream, ring->layout, &options, &tsdlc_sized_packets);
     ending->stream.packet.time = ending->view.packet.time;
     ending->stream.packet.lost = lost;
     ending->stream.packet_count = cursor->state / TSDLC_STATE_STEP;

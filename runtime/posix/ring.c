@@ -204,7 +204,7 @@ static bool prepare_slot(struct tsdlc_ring *ring, uint32_t index, size_t len_byt
  * packet's header in advance, nor that of an event with strings, so sizes double. */
 static size_t buffer_bytes_for(const struct tsdlc_ring *ring, size_t least_bytes)
 {
-    size_t most = least_of(ring->layout.max_packet_bytes, MAX_EVENT_BYTES + MIN_PACKET_BYTES) +
+    size_t most = least_of(ring->layout->max_packet_bytes, MAX_EVENT_BYTES + MIN_PACKET_BYTES) +
                   TSDLC_SLACK_BYTES;
     size_t len_bytes = ring->packet_bytes;
     if (least_bytes > most + 1)
@@ -282,7 +282,7 @@ static bool packet_names_thread(struct tsdlc_ring *ring)
         probe.options.tid = i;
         probe.options.procname = i ? "1" : "0";
         probe.options.buffer = (struct tsdlc_buffer){bytes + i * len_bytes, len_bytes};
-        len_bits = ring->layout.write_packet(&probe, (len_bytes - TSDLC_SLACK_BYTES) * 8);
+        len_bits = ring->layout->write_packet(&probe, (len_bytes - TSDLC_SLACK_BYTES) * 8);
     }
     bool differs =
         len_bits == TSDLC_NO_ROOM || memcmp(bytes, bytes + len_bytes, (len_bits + 7) / 8) != 0;
@@ -309,7 +309,7 @@ static void plan_slots(struct tsdlc_ring *ring, size_t buffer_bytes)
     const struct tsdlc_options *settings = &tsdlc_settings;
     bool is_lossless = ring->mode == TSDLC_MODE_LOSSLESS;
     size_t packet_bytes = least_of(buffer_bytes / (is_lossless ? 1 : USUAL_SLOT_COUNT),
-                                   (uint64_t)ring->layout.max_packet_bytes + TSDLC_SLACK_BYTES);
+                                   (uint64_t)ring->layout->max_packet_bytes + TSDLC_SLACK_BYTES);
     if (settings->max_bytes || settings->memory)
         packet_bytes = least_of(
             packet_bytes, (settings->memory ? settings->memory_bytes : settings->max_bytes) / 16);
@@ -319,8 +319,8 @@ static void plan_slots(struct tsdlc_ring *ring, size_t buffer_bytes)
            ring->slot_count * 2 <= buffer_bytes / ring->packet_bytes)
         ring->slot_count *= 2;
     bool needs_notes =
-        ring->layout.event_gap_limit < TSDLC_GAP_BACKWARDS &&
-        (ring->layout.packet_gap_limit < TSDLC_GAP_BACKWARDS || ring->kind == TSDLC_CHUNK_PART);
+        ring->layout->event_gap_limit < TSDLC_GAP_BACKWARDS &&
+        (ring->layout->packet_gap_limit < TSDLC_GAP_BACKWARDS || ring->kind == TSDLC_CHUNK_PART);
     ring->note_room_bytes = needs_notes ? (uint32_t)(ring->packet_bytes / 256 * 64) : 0;
 }
 
@@ -385,7 +385,9 @@ static void open_stream(struct tsdlc_ring *ring, const struct tsdlc_schema_strea
         .stream_id = class->id,
         .stream_instance_id = ring->number,
     };
-    tsdlc_stream_open(&ring->page->stream, &ring->layout, &options);
+    tsdlc_stream_open_framed(&ring->page->stream, ring->layout, &options,
+                             ring->kind == TSDLC_CHUNK_PART ? &tsdlc_endless_packet
+                                                            : &tsdlc_sized_packets);
     tsdlc_ring_adopt(ring);
 }
 
@@ -395,7 +397,7 @@ bool tsdlc_ring_attach(struct tsdlc_ring *ring)
     const struct tsdlc_schema_stream *class = &trace->schema->streams[ring->stream_index];
     for (uint32_t i = 0; i < TSDLC_RING_MAX_SLOTS && ring->slots[i].notes; i++)
         set_slot(ring, i, NULL, 0, 0);
-    ring->layout = *class->layout;
+    ring->layout = class->layout;
     ring->packet_fields = &trace->schema->packet_fields;
     ring->mode = tsdlc_settings.mode;
     ring->may_forget = ring->mode == TSDLC_MODE_FLIGHT || tsdlc_settings.max_bytes;
@@ -408,10 +410,8 @@ bool tsdlc_ring_attach(struct tsdlc_ring *ring)
 
     ring->kind = TSDLC_CHUNK_PACKET;
     /* An endless packet cannot lose its start, so it becomes many, each in a file of its own. */
-    if (ring->layout.endless_align_bytes)
+    if (ring->layout->endless_align_bytes)
         ring->kind = ring->may_forget ? TSDLC_CHUNK_FILE : TSDLC_CHUNK_PART;
-    if (ring->kind == TSDLC_CHUNK_FILE)
-        ring->layout.endless_align_bytes = 0;
     if (!(ring->is_in_file ? create_ring_file(ring)
                            : map_ring(ring, -1) || tsdlc_sink_fail(trace, "")))
         return false;

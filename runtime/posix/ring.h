@@ -43,7 +43,7 @@ struct tsdlc_ring {
     struct tsdlc_stream **current; /* the owner's thread-local pointer, if that was set to this */
 
     /* These are set when it is attached. */
-    struct tsdlc_layout layout;
+    const struct tsdlc_layout *layout;
     enum tsdlc_mode mode;
     bool is_attached, is_in_file;
     bool may_forget; /* a packet, so none may depend on the one before */

@@ -6,7 +6,10 @@
 #include <sys/ptrace.h>
 #include <tsdlc/read.h>
 
-enum { LANES = 3, STEPPED_EVENTS = 20 };
+enum {
+    LANES = 3,
+    STEPPED_EVENTS = 20
+};
 
 static uint32_t *returned; /* for each lane, shared with the parent */
 
@@ -125,7 +128,6 @@ static uint64_t leap(void *context)
     static uint64_t time;
     return time += returned[0] % 8 ? 1 : 1 << 22;
 }
-
 
 static _Noreturn void write_in_steps(uint32_t count)
 {

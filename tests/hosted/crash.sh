@@ -48,7 +48,7 @@ test_death_at_each_instruction_of_an_endless_packet() {
 }
 
 test_death_at_each_instruction_in_flight() {
-    step_through default flight 315
+    step_through default flight 305
 }
 
 test_reading_beside_a_running_writer() {

@@ -94,7 +94,8 @@ static uint64_t interrupting_clock(void *context)
 static void interrupt_with(void (*handler)(int))
 {
     catch_signal(SIGUSR1, handler);
-    CHECK(tsdlc_start(&(struct tsdlc_options){.read_clock = interrupting_clock, .output = "trace"}));
+    CHECK(
+        tsdlc_start(&(struct tsdlc_options){.read_clock = interrupting_clock, .output = "trace"}));
 }
 
 static void nest(int number)

@@ -203,21 +203,14 @@ static void failed_start(uint32_t count)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(plain),
-                                                SCENARIO(lost_before_the_stop),
-                                                SCENARIO(size_limit),
-                                                SCENARIO(size_limit_lifted),
-                                                SCENARIO(threads),
-                                                SCENARIO(two_processes),
-                                                SCENARIO(big),
-                                                SCENARIO(null_arrays),
-                                                SCENARIO(idle),
-                                                SCENARIO(flush_and_die),
-                                                SCENARIO(snapshots),
-                                                SCENARIO(to_memory),
-                                                SCENARIO(tell_enabled),
-                                                SCENARIO(switches),
-                                                SCENARIO(failed_start),
-                                                {0}};
+    static const struct scenario scenarios[] = {
+        SCENARIO(plain),        SCENARIO(lost_before_the_stop),
+        SCENARIO(size_limit),   SCENARIO(size_limit_lifted),
+        SCENARIO(threads),      SCENARIO(two_processes),
+        SCENARIO(big),          SCENARIO(null_arrays),
+        SCENARIO(idle),         SCENARIO(flush_and_die),
+        SCENARIO(snapshots),    SCENARIO(to_memory),
+        SCENARIO(tell_enabled), SCENARIO(switches),
+        SCENARIO(failed_start), {0}};
     return run_scenario(scenarios, argc, argv);
 }
