@@ -12,13 +12,19 @@ struct slot {
     const char *name, *value;
 };
 
+/* A text that is added to doubles; one that is filled once gets just the room that it asks for. */
+static void reserve(struct tsdlc_arena *arena, struct text *text, size_t len)
+{
+    if (text->len + len < text->capacity)
+        return;
+    text->capacity = text->len * 2 + len + 16;
+    char *bytes = TSDLC_NEW_ARRAY(arena, char, text->capacity);
+    text->bytes = memcpy(bytes, text_string(text), text->len);
+}
+
 static char *extend(struct tsdlc_arena *arena, struct text *text, size_t len)
 {
-    if (text->len + len >= text->capacity) {
-        text->capacity = (text->len + len) * 2 + 32;
-        char *bytes = TSDLC_NEW_ARRAY(arena, char, text->capacity);
-        text->bytes = memcpy(bytes, text_string(text), text->len);
-    }
+    reserve(arena, text, len);
     text->len += len;
     text->bytes[text->len] = '\0';
     return text->bytes + text->len - len;
@@ -84,13 +90,16 @@ static void append_fragment(const struct filler *filler, struct text *text, cons
                             va_list arguments)
 {
     struct slot slots[MAX_SLOTS];
-    size_t count = 0;
+    size_t count = 0, values_len = 0;
     slots[count++] = (struct slot){"p", filler->prefix};
     slots[count++] = (struct slot){"P", filler->capital_prefix};
     for (; (slots[count].name = va_arg(arguments, const char *)); count++) {
         assert(count + 1 < MAX_SLOTS);
         slots[count].value = va_arg(arguments, const char *);
+        values_len += strlen(slots[count].value);
     }
+    /* Enough, unless a value is used twice or is deeply indented. */
+    reserve(filler->arena, text, strlen(fragment) + values_len + values_len / 8);
 
     bool needs_newline = text->len > 0;
     for (const char *line = fragment, *end;; line = end + 1) {

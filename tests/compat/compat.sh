@@ -89,6 +89,7 @@ test_labels_and_options() {
         '.t: label "B" has more values [compatible]' '.t: label "C" added [compatible]'
     fields 'enum { A, B } t;' 'enum { B } t;' '.t: label "A" removed [breaks call sites]' \
         '.t: label "B" has other values [breaks readers]'
+    fields 'enum { A, B } t;' 'enum { A, B = 4 } t;' '.t: label "B" has other values [compatible]'
     fields 'enum one { A } t;' 'enum two { A } t;' \
         '.t: type renamed from one to two [breaks call sites]'
     fields 'enum { a, b } t; variant <t> { int a; } v;' \

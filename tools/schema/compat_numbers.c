@@ -103,13 +103,19 @@ void compat_labels(struct compat *compat, const struct compat_place *place,
     struct label_index old_index = index_labels(compat, old_type);
     struct label_index new_index = index_labels(compat, new_type);
     struct tsdlc_map moved = {0};
+    /* Readers go by the label, so they fail only on one that they lack, if it has a known number.
+     */
+    bool has_same_names = old_index.by_name.count == new_index.by_name.count;
+    for (uint32_t i = 0; i < old_type->label_count; i++)
+        has_same_names &= tsdlc_map_get_name(&new_index.by_name, old_type->labels[i].name) != NULL;
+    const enum compat_effect renumbering = has_same_names ? COMPATIBLE : BREAKS_READERS;
     for (uint32_t i = 0; i < old_type->label_count; i++) {
         const struct tsdlc_label *label = &old_type->labels[i];
         if (!tsdlc_map_get_name(&new_index.by_name, label->name)) {
             compat_report(compat, place, BREAKS_CALL_SITES, "label %s removed",
                           compat_quote(compat, label->name));
         } else if (!covers(compat, &new_index, label)) {
-            compat_report(compat, place, BREAKS_READERS, "label %s has other values",
+            compat_report(compat, place, renumbering, "label %s has other values",
                           compat_quote(compat, label->name));
             *tsdlc_map_at_name(compat->arena, &moved, label->name) = compat;
         }

@@ -102,14 +102,17 @@ TSDLC_INLINE void *tsdlc_scratch_take(struct tsdlc_scratch *scratch, uint64_t co
 /* The position after the string at `at_bits`, or one past `end_bits` if it has no end. */
 TSDLC_INLINE uint64_t tsdlc_skip_string(const uint8_t *base, uint64_t at_bits, uint64_t end_bits)
 {
-    /* Most strings end within the bytes that may be read wherever the packet ends. */
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    for (uint64_t offset = 0; offset < 32; offset += 8) {
-        uint64_t word = tsdlc_load_u64le(base + at_bits / 8 + offset);
-        uint64_t nuls = (word - ones) & ~word & ones << 7;
-        if (nuls)
-            return at_bits + offset * 8 + (uint64_t)__builtin_ctzll(nuls) + 1;
-    }
+#ifdef __SSE2__
+    /* Most strings end within the bytes that may be read wherever the packet ends. Their lengths
+     * vary, so those are searched without a branch. */
+    typedef char block __attribute__((vector_size(16)));
+    block halves[2];
+    TSDLC_MEMCPY(halves, base + at_bits / 8, sizeof halves);
+    uint32_t nuls = (uint32_t)__builtin_ia32_pmovmskb128((block)(halves[0] == 0)) |
+                    (uint32_t)__builtin_ia32_pmovmskb128((block)(halves[1] == 0)) << 16;
+    if (TSDLC_LIKELY(nuls))
+        return at_bits + 8 + (uint64_t)__builtin_ctz(nuls) * 8;
+#endif
     const uint8_t *nul = (const uint8_t *)__builtin_memchr(base + at_bits / 8, 0,
                                                            (size_t)((end_bits - at_bits) / 8));
     return nul ? (uint64_t)(nul + 1 - base) * 8 : end_bits + 1;

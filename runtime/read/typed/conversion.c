@@ -55,21 +55,27 @@ static void index_labels(struct tsdlc_arena *arena, struct tsdlc_map *by_name,
         *tsdlc_map_at_name(arena, by_name, type->labels[i].name) = (void *)&type->labels[i];
 }
 
+static bool always_fits(const struct tsdlc_conversion *conversion)
+{
+    const struct tsdlc_type *own = conversion->own, *found = conversion->found;
+    if (own->kind == TSDLC_TYPE_FLOAT)
+        return !tsdlc_is_odd_float(found) && found->size_bits == conversion->size_bytes * 8;
+    return own->is_signed >= found->is_signed &&
+           found->size_bits + (own->is_signed != found->is_signed) <= conversion->size_bytes * 8;
+}
+
 static void plan_number(struct tsdlc_binder *binder, struct tsdlc_conversion *conversion)
 {
     const struct tsdlc_type *own = conversion->own, *found = conversion->found;
-    if (!found || own->kind != TSDLC_TYPE_INTEGER || found->kind != TSDLC_TYPE_INTEGER ||
-        tsdlc_is_wide(own))
+    if (tsdlc_is_wide(own) || (found && found->kind != own->kind))
         return;
     conversion->has_other_labels =
-        own->label_count && found->label_count && !tsdlc_same_labels(own, found);
+        found && own->label_count && found->label_count && !tsdlc_same_labels(own, found);
     if (conversion->has_other_labels) {
         index_labels(binder->arena, &conversion->own_labels, own);
         index_labels(binder->arena, &conversion->found_labels, found);
-    } else if (own->is_signed >= found->is_signed &&
-               found->size_bits + (own->is_signed != found->is_signed) <=
-                   conversion->size_bytes * 8) {
-        conversion->kind = TSDLC_CONVERT_INTEGER;
+    } else if (!found || always_fits(conversion)) {
+        conversion->kind = TSDLC_CONVERT_BITS;
     }
 }
 

@@ -7,7 +7,7 @@
 #include "tsdlc/typed.h"
 
 enum tsdlc_conversion_kind {
-    TSDLC_CONVERT_INTEGER, /* that always fits and means the same */
+    TSDLC_CONVERT_BITS, /* a number that always fits, and whose bits mean the same */
     TSDLC_CONVERT_NUMBER,
     TSDLC_CONVERT_TEXT,
     TSDLC_CONVERT_ARRAY,
@@ -15,12 +15,24 @@ enum tsdlc_conversion_kind {
     TSDLC_CONVERT_VARIANT
 };
 
+/* The commonest members of a scope, which are converted without a call. */
+enum tsdlc_shortcut {
+    TSDLC_SHORTCUT_NONE,
+    TSDLC_SHORTCUT_BITS,
+    TSDLC_SHORTCUT_ZERO,
+    TSDLC_SHORTCUT_STRING
+};
+
 struct tsdlc_member_conversion {
     const struct tsdlc_field *own;
     const struct tsdlc_conversion *conversion;
     size_t offset_bytes;
-    uint32_t source;      /* its index in the trace's struct or variant */
-    enum tsdlc_part part; /* of a scope's member */
+    uint32_t source; /* its index in the trace's struct or variant */
+
+    /* Of a scope's member. */
+    enum tsdlc_part part;
+    enum tsdlc_shortcut shortcut;
+    size_t size_bytes;
 };
 
 struct tsdlc_conversion {
@@ -115,14 +127,15 @@ bool tsdlc_integer_fits(const struct tsdlc_conversion *conversion, uint64_t bits
 bool tsdlc_cannot_convert(struct tsdlc_converter *converter, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-static inline void tsdlc_store_integer(void *to, size_t size_bytes, uint64_t bits)
+/* By memcpy, as `to` may be a float. */
+static inline void tsdlc_store_bits(void *to, size_t size_bytes, uint64_t bits)
 {
     if (size_bytes == 4)
-        *(uint32_t *)to = (uint32_t)bits;
+        TSDLC_MEMCPY(to, &(uint32_t){(uint32_t)bits}, 4);
     else if (size_bytes == 8)
-        *(uint64_t *)to = bits;
+        TSDLC_MEMCPY(to, &bits, 8);
     else if (size_bytes == 2)
-        *(uint16_t *)to = (uint16_t)bits;
+        TSDLC_MEMCPY(to, &(uint16_t){(uint16_t)bits}, 2);
     else
         *(uint8_t *)to = (uint8_t)bits;
 }

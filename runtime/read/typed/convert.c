@@ -72,7 +72,7 @@ static bool supply(struct tsdlc_own_slot *slot, uint64_t value, bool is_negative
 {
     if (!slot->absent_at || !tsdlc_integer_fits(slot->conversion, value, is_negative))
         return !slot->is_known;
-    tsdlc_store_integer(slot->absent_at, slot->conversion->size_bytes, value);
+    tsdlc_store_bits(slot->absent_at, slot->conversion->size_bytes, value);
     slot->absent_at = NULL;
     slot->value = value;
     return true;
@@ -127,12 +127,9 @@ static size_t item_bytes(const struct tsdlc_conversion *item)
 /* Whether the elements lie in the trace as they do in C, but for their byte order. */
 static bool are_whole_words(const struct tsdlc_conversion *element, struct tsdlc_value array)
 {
-    const struct tsdlc_type *own = element->own, *found = element->found;
-    return array.shape && tsdlc_is_scalar(own) && tsdlc_is_whole_word(found) &&
-           found->size_bits == item_bytes(element) * 8 &&
-           (element->kind == TSDLC_CONVERT_INTEGER ||
-            (own->kind == TSDLC_TYPE_FLOAT && found->kind == own->kind)) &&
-           array.shape->stride_bits == found->size_bits && array.at_bits % 8 == 0;
+    return array.shape && element->kind == TSDLC_CONVERT_BITS &&
+           element->found->size_bits == element->size_bytes * 8 &&
+           array.shape->stride_bits == element->found->size_bits && array.at_bits % 8 == 0;
 }
 
 /* Nested arrays are one flat array, of which `*next` is the next item. */
@@ -258,9 +255,8 @@ static bool convert(struct tsdlc_converter *converter, const struct tsdlc_conver
     if (conversion->is_mismatch)
         return refuse_mismatch(converter, conversion);
     switch (conversion->kind) {
-    case TSDLC_CONVERT_INTEGER:
-        tsdlc_store_integer(to, conversion->size_bytes,
-                            value.shape ? tsdlc_value_unsigned(value) : 0);
+    case TSDLC_CONVERT_BITS:
+        tsdlc_store_bits(to, conversion->size_bytes, value.shape ? tsdlc_value_unsigned(value) : 0);
         return true;
     case TSDLC_CONVERT_TEXT:
         return convert_text(converter, conversion->own, value, to);

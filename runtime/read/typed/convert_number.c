@@ -175,16 +175,12 @@ bool tsdlc_convert_number(struct tsdlc_converter *converter,
                           uint8_t *to)
 {
     struct integer number;
-    if (!value.shape) {
-        memset(to, 0, conversion->size_bytes);
-        return true;
-    }
     if (conversion->own->kind == TSDLC_TYPE_FLOAT)
         return convert_to_float(converter, conversion, value, to);
     if (!read_integer(converter, value, &number) ||
         (conversion->has_other_labels && !relabel(converter, conversion, value, &number)))
         return false;
-    tsdlc_store_integer(to, conversion->size_bytes, number.bits);
+    tsdlc_store_bits(to, conversion->size_bytes, number.bits);
     return tsdlc_integer_fits(conversion, number.bits, number.is_negative) ||
            does_not_fit(converter, conversion, number);
 }

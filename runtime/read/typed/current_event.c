@@ -4,36 +4,59 @@
 
 #include <inttypes.h>
 
-static bool convert_members(struct tsdlc_whole_reader *whole,
-                            const struct tsdlc_member_conversion *members, uint32_t count, void *to,
-                            struct tsdlc_error *error)
+static __attribute__((noinline)) bool convert_member(struct tsdlc_whole_reader *whole,
+                                                     const struct tsdlc_member_conversion *member,
+                                                     uint8_t *to, struct tsdlc_error *error)
 {
     struct tsdlc_converter *converter = &whole->converter;
     const struct tsdlc_body *body = whole->reader.body;
-    struct tsdlc_value scope = {0};
-    enum tsdlc_part part = TSDLC_PART_COUNT;
+    struct tsdlc_value value = {0};
+    if (member->conversion->found)
+        value = tsdlc_reader_part(whole->reader.source, member->part);
     converter->left_bits = body->end_bits;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct tsdlc_member_conversion *member = &members[i];
-        struct tsdlc_value value = {0};
-        if (member->conversion->found && member->part != part) {
-            part = member->part;
-            scope = tsdlc_reader_part(whole->reader.source, part);
-        }
-        if (member->conversion->found && scope.shape)
-            value = tsdlc_value_member(scope, member->source);
-        /* The commonest case, without a call. */
-        if (member->conversion->kind == TSDLC_CONVERT_INTEGER && value.shape &&
-            !member->own->slot_count) {
-            tsdlc_store_integer((uint8_t *)to + member->offset_bytes,
-                                member->conversion->size_bytes, tsdlc_value_unsigned(value));
-        } else if (!tsdlc_convert_member(converter, member, value, to)) {
-            tsdlc_error_set(error, converter->code,
-                            "%s: event '%s' at %" PRId64 " ns: field '%s' %s",
-                            body->record.stream->path, body->record.event->name,
-                            body->record.time_ns, converter->path, converter->cause);
+    if (tsdlc_convert_member(converter, member,
+                             value.shape ? tsdlc_value_member(value, member->source) : value, to))
+        return true;
+    tsdlc_error_set(error, converter->code, "%s: event '%s' at %" PRId64 " ns: field '%s' %s",
+                    body->record.stream->path, body->record.event->name, body->record.time_ns,
+                    converter->path, converter->cause);
+    return false;
+}
+
+/* Converts members for as long as they have shortcuts in one scope, and gives the next. */
+static const struct tsdlc_member_conversion *
+take_shortcuts(struct tsdlc_reader *source, const struct tsdlc_member_conversion *member,
+               const struct tsdlc_member_conversion *end, uint8_t *to)
+{
+    const enum tsdlc_part part = member->part;
+    const struct tsdlc_value scope = tsdlc_reader_part(source, part);
+    for (; scope.shape && member < end && member->part == part; member++) {
+        uint8_t *place = to + member->offset_bytes;
+        if (member->shortcut == TSDLC_SHORTCUT_BITS)
+            tsdlc_store_bits(place, member->size_bytes,
+                             tsdlc_value_unsigned(tsdlc_value_member(scope, member->source)));
+        else if (member->shortcut == TSDLC_SHORTCUT_STRING)
+            *(const char **)(void *)place =
+                (const char *)scope.packet + tsdlc_value_member(scope, member->source).at_bits / 8;
+        else if (member->shortcut == TSDLC_SHORTCUT_ZERO)
+            tsdlc_store_bits(place, member->size_bytes, 0);
+        else
+            break;
+    }
+    return member;
+}
+
+static bool convert_members(struct tsdlc_whole_reader *whole,
+                            const struct tsdlc_member_conversion *members, uint32_t count,
+                            uint8_t *to, struct tsdlc_error *error)
+{
+    for (const struct tsdlc_member_conversion *member = members, *next; count; member = next) {
+        next = member->shortcut == TSDLC_SHORTCUT_NONE
+                   ? member
+                   : take_shortcuts(whole->reader.source, member, member + count, to);
+        if (next == member && !convert_member(whole, next++, to, error))
             return false;
-        }
+        count -= (uint32_t)(next - member);
     }
     return true;
 }

@@ -63,6 +63,17 @@ static const struct tsdlc_field *find_own(struct opener *opener, const struct ow
     return field;
 }
 
+static enum tsdlc_shortcut shortcut_for(const struct tsdlc_member_conversion *member)
+{
+    const struct tsdlc_conversion *conversion = member->conversion;
+    if (conversion->kind == TSDLC_CONVERT_BITS && !member->own->slot_count)
+        return conversion->found ? TSDLC_SHORTCUT_BITS : TSDLC_SHORTCUT_ZERO;
+    return conversion->found && conversion->found->kind == TSDLC_TYPE_STRING &&
+                   conversion->own->kind == TSDLC_TYPE_STRING
+               ? TSDLC_SHORTCUT_STRING
+               : TSDLC_SHORTCUT_NONE;
+}
+
 /* Each member comes from `part` of the trace's event, or else from `other_part`. */
 static void gather(struct opener *opener, struct gathering *gathering,
                    const struct tsdlc_c_struct *layout, size_t offset_bytes, enum tsdlc_part part,
@@ -84,6 +95,8 @@ static void gather(struct opener *opener, struct gathering *gathering,
         member->offset_bytes = offset_bytes + c_member->offset_bytes;
         member->conversion = tsdlc_conversion_of(&opener->binder, member->own->type,
                                                  source ? source->type : NULL, c_member);
+        member->shortcut = shortcut_for(member);
+        member->size_bytes = c_member->size_bytes;
     }
 }
 
