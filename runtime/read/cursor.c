@@ -1,6 +1,12 @@
 /* Moves through one stream: from packet to packet, past damage, noting losses on the way. */
 #include "runtime/read/cursor.h"
 
+#include <sys/mman.h>
+
+enum {
+    RELEASE_BYTES = 4 << 20
+};
+
 void tsdlc_cursor_start(struct tsdlc_cursor *cursor, const struct tsdlc_source_stream *stream,
                         bool is_growing)
 {
@@ -90,17 +96,34 @@ static void take_packet(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *p
     cursor->body.packet = cursor->extent->file->image.bytes + packet->offset_bytes;
     cursor->body.end_bits = packet->content_bits;
     cursor->is_in_packet = true;
-    cursor->is_vetted = false;
+    cursor->is_vetted = cursor->has_reversed = false;
     cursor->flaw = packet->len_bytes < packet->claimed_bytes ? TSDLC_CAUSE_CUT_SHORT : 0;
     cursor->quick_end_bits = 0;
     bool has_end = packet->end_cycles && packet->end_cycles >= packet->clock;
     cursor->clock_limit = has_end ? packet->end_cycles : UINT64_MAX;
 }
 
+/* Pages that were read stay resident until they are let go. They come back if they are needed. */
+static void release_pages(const struct tsdlc_cursor *cursor)
+{
+    const struct tsdlc_stream_image *image = &cursor->extent->file->image;
+    const uint64_t end_bytes =
+        cursor->next_bytes < image->stored_bytes ? cursor->next_bytes : image->stored_bytes;
+    uint64_t from = cursor->packet.offset_bytes / RELEASE_BYTES;
+    const uint64_t to = end_bytes / RELEASE_BYTES;
+    if (to <= from || to < 2)
+        return;
+    /* Other threads may be a little behind. */
+    from -= from > 0;
+    madvise((void *)(image->bytes + from * RELEASE_BYTES), (size_t)(to - 1 - from) * RELEASE_BYTES,
+            MADV_DONTNEED);
+}
+
 static void leave_packet(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
     if (workspace->on_packet)
         workspace->on_packet(workspace->context, cursor);
+    release_pages(cursor);
     cursor->is_in_packet = false;
     cursor->quick_end_bits = 0;
 }
@@ -219,7 +242,7 @@ static bool set_notice(struct tsdlc_cursor *cursor)
 {
     const struct tsdlc_pending_loss *loss =
         cursor->lost_events.count ? &cursor->lost_events : &cursor->lost_packets;
-    if (!loss->count && !cursor->has_checksum_notice)
+    if (!loss->count && !cursor->has_checksum_notice && !cursor->reversal_bytes)
         return false;
     /* Never after the packet's own events, whatever its bounds say. */
     int64_t key_ns = tsdlc_cycles_to_ns(cursor->layout, cursor->clock);
@@ -291,6 +314,10 @@ static enum outcome try_event(struct tsdlc_cursor *cursor, struct tsdlc_workspac
         cursor->body.after_bits = TSDLC_NOT_DECODED;
     }
     cursor->clock = is_whole ? cycles : clock;
+    if (is_whole && is_early && !cursor->has_reversed) {
+        cursor->has_reversed = true;
+        cursor->reversal_bytes = cursor->packet.offset_bytes + (cursor->at_bits + 7) / 8;
+    }
     if (is_whole)
         return FOUND_EVENT;
     const bool has_run_out = cursor->fault.cause == TSDLC_CAUSE_EVENT &&

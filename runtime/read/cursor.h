@@ -47,6 +47,9 @@ struct tsdlc_cursor {
 
     struct tsdlc_pending_loss lost_events, lost_packets;
     bool has_checksum_notice;
+    uint64_t
+        reversal_bytes; /* where the time first went back in this packet, if that is yet to tell */
+    bool has_reversed;
     struct tsdlc_fault fault;
 };
 

@@ -26,14 +26,14 @@ struct joiner {
     uint32_t piece_count;
 };
 
-static void add_piece(struct joiner *joiner, struct tsdlc_extent extent, uint64_t file_number,
-                      const struct tsdlc_packet_view *first)
+static struct piece *add_piece(struct joiner *joiner, struct tsdlc_extent extent,
+                               uint64_t file_number, const struct tsdlc_packet_view *first)
 {
     struct piece *piece =
         TSDLC_APPEND(&joiner->catalog->arena, joiner->pieces, joiner->piece_count);
     *piece = (struct piece){.extent = extent, .id = file_number, .index = joiner->piece_count};
     if (!first)
-        return;
+        return piece;
     const uint8_t *role_bits = first->layout->role_bits;
     piece->extent.layout = first->layout;
     piece->has_instance = role_bits[TSDLC_ROLE_STREAM_INSTANCE_ID] &&
@@ -45,6 +45,7 @@ static void add_piece(struct joiner *joiner, struct tsdlc_extent extent, uint64_
         piece->time = first->begin_cycles;
     if (tsdlc_packet_number_bits(first->layout) >= 32)
         piece->number = first->number;
+    return piece;
 }
 
 static void add_whole_file(struct joiner *joiner, struct tsdlc_extent extent, uint64_t file_number)
@@ -73,6 +74,7 @@ static bool is_successor(const struct tsdlc_packet_view *last, const struct tsdl
 
 static void add_capture(struct joiner *joiner, struct tsdlc_extent whole, uint64_t file_number)
 {
+    struct piece *piece = NULL; /* that ends with `last` */
     struct tsdlc_packet_view last = {0}, next;
     struct tsdlc_fault fault;
     for (struct tsdlc_extent part = {.file = whole.file}; part.end_bytes < whole.end_bytes;) {
@@ -81,14 +83,14 @@ static void add_capture(struct joiner *joiner, struct tsdlc_extent whole, uint64
             tsdlc_packet_resync(joiner->decoder, &whole, last.len_bytes, &fault);
             part.end_bytes = fault.to_bytes;
             add_piece(joiner, part, file_number, NULL);
-            last.layout = NULL;
+            piece = NULL;
             continue;
         }
         part.end_bytes += next.len_bytes;
-        if (is_successor(&last, &next))
-            joiner->pieces[joiner->piece_count - 1].extent.end_bytes = part.end_bytes;
+        if (piece && is_successor(&last, &next))
+            piece->extent.end_bytes = part.end_bytes;
         else
-            add_piece(joiner, part, file_number, &next);
+            piece = add_piece(joiner, part, file_number, &next);
         last = next;
     }
 }

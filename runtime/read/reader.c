@@ -1,6 +1,7 @@
 /* Opens a reader, and merges its streams by a heap of their cursors. */
 #include "runtime/read/reader.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -208,19 +209,35 @@ static void tell_loss(struct tsdlc_reader *reader, const struct tsdlc_cursor *cu
         reader->listener.on_loss(reader->listener.context, &loss);
 }
 
+__attribute__((format(printf, 2, 3))) static void warn(const struct tsdlc_reader *reader,
+                                                       const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (reader->listener.on_warning)
+        reader->listener.on_warning(reader->listener.context, text);
+}
+
 static void tell_checksums(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor)
 {
     const struct tsdlc_stream_file *file = cursor->extent->file;
     cursor->has_checksum_notice = false;
-    if (!reader->listener.on_warning ||
-        atomic_exchange(&file->trace->has_warned_of_checksums, true))
-        return;
-    char text[2048];
-    snprintf(text, sizeof text,
+    if (reader->listener.on_warning &&
+        !atomic_exchange(&file->trace->has_warned_of_checksums, true))
+        warn(reader,
              "%s: note: packets have a checksum, which is not verified: CTF leaves open what it "
              "covers",
              file->path);
-    reader->listener.on_warning(reader->listener.context, text);
+}
+
+static void tell_reversal(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor)
+{
+    warn(reader, "%s: byte %" PRIu64 ": warning: this event is earlier than the one before it",
+         cursor->extent->file->path, cursor->reversal_bytes);
+    cursor->reversal_bytes = 0;
 }
 
 static void tell_notice(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor)
@@ -229,6 +246,8 @@ static void tell_notice(struct tsdlc_reader *reader, struct tsdlc_cursor *cursor
         tell_loss(reader, cursor, &cursor->lost_events, false);
     else if (cursor->lost_packets.count)
         tell_loss(reader, cursor, &cursor->lost_packets, true);
+    else if (cursor->reversal_bytes)
+        tell_reversal(reader, cursor);
     else
         tell_checksums(reader, cursor);
 }

@@ -24,7 +24,10 @@ static bool turn_to_events(struct tsdlc_cursor *cursor, struct tsdlc_workspace *
     } while (cursor->at_bits >= cursor->body.end_bits);
     if (!tsdlc_event_read_header(cursor, workspace))
         return false;
-    *time_ns = cursor->key_ns;
+    /* Too late a time only makes the search end early, while too early a one would hide events. */
+    *time_ns = tsdlc_cycles_to_ns(cursor->layout, cursor->clock > cursor->packet.clock
+                                                      ? cursor->clock
+                                                      : cursor->packet.clock);
     return true;
 }
 

@@ -34,6 +34,17 @@ static void distrust(struct tsdlc_cursor *cursor, uint64_t from_bits, enum tsdlc
     cursor->flaw = flaw;
 }
 
+/* Of an event that is all zeros. Without a bound, only 32 zero bits of time are too rare to be
+ * true. */
+static bool has_false_time(const struct tsdlc_cursor *trial, uint64_t clock_before, bool are_many)
+{
+    if (trial->clock == clock_before)
+        return false;
+    if (trial->clock < clock_before || trial->clock > trial->clock_limit)
+        return true;
+    return are_many && trial->clock_limit == UINT64_MAX && (uint32_t)trial->clock == 0;
+}
+
 void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
     const uint64_t end_bytes = cursor->body.end_bits / 8;
@@ -42,7 +53,6 @@ void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *worksp
     if (!are_many && (cursor->packet.is_followed || end_bytes - zeros_bytes < FEW_ZEROS))
         return;
     const bool is_sizeless = tsdlc_is_sizeless(cursor->layout);
-    const bool has_bound = cursor->clock_limit != UINT64_MAX;
     struct tsdlc_cursor trial = *cursor;
     while (trial.at_bits < trial.body.end_bits) {
         const uint64_t at_bits = trial.at_bits, clock = trial.clock;
@@ -50,10 +60,8 @@ void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *worksp
         const bool is_whole = step(&trial, workspace);
         if (!is_whole && !is_zero && is_sizeless)
             return;
-        bool is_false = is_whole ? is_zero && trial.clock != clock &&
-                                       (trial.clock < clock || trial.clock > cursor->clock_limit ||
-                                        (are_many && !has_bound))
-                                 : is_zero && !has_run_out(&trial);
+        bool is_false =
+            is_zero && (is_whole ? has_false_time(&trial, clock, are_many) : !has_run_out(&trial));
         /* Where a size promised more, the event that reaches into the zeros may be torn. */
         if (is_false)
             distrust(cursor, is_sizeless ? at_bits : zeros_bytes * 8,
@@ -63,21 +71,22 @@ void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *worksp
     }
 }
 
-static uint64_t next_packet_end(const struct tsdlc_cursor *cursor,
-                                struct tsdlc_workspace *workspace)
+/* A time that no event of this packet can pass, by both the bounds and the events of the next. */
+static uint64_t latest_time(const struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
-    struct tsdlc_packet_view next;
-    struct tsdlc_fault fault;
-    bool has_end = cursor->packet.is_followed &&
-                   tsdlc_packet_read(&workspace->event, cursor->extent, cursor->next_bytes,
-                                     cursor->clock, &next, &fault) &&
-                   next.end_cycles > cursor->packet.end_cycles;
-    return has_end ? next.end_cycles : UINT64_MAX;
+    struct tsdlc_cursor next = *cursor;
+    next.stop_extent = cursor->extent;
+    next.stop_bytes = cursor->extent->end_bytes;
+    if (!tsdlc_cursor_turn(&next, workspace) ||
+        next.packet.end_cycles <= cursor->packet.end_cycles ||
+        !tsdlc_event_read_header(&next, workspace))
+        return UINT64_MAX;
+    return next.clock > next.packet.end_cycles ? next.clock : next.packet.end_cycles;
 }
 
 void tsdlc_vet_times(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
-    const uint64_t latest = next_packet_end(cursor, workspace);
+    const uint64_t latest = latest_time(cursor, workspace);
     struct tsdlc_cursor trial = *cursor;
     bool is_sound = true;
     for (uint64_t highest = 0; is_sound && trial.at_bits < trial.body.end_bits;) {

@@ -90,6 +90,25 @@ def bounds_are_hints():
         equal(numbers(tsdlc("print", "t", "--begin", "0.000001150")), list(range(15, 40)))
 
 
+def bounds_in_another_unit():
+    made = [packet(b"".join(tick(1000 + n, n, extended=True) for n in range(3 * i, 3 * i + 3)),
+                   2 * i + 1, 2 * i + 2, i) for i in range(4)]
+    equal(numbers(tsdlc("print", write("t", metadata(), s=made))), list(range(12)))
+
+
+def time_goes_back():
+    events = b"".join(tick(time, n, extended=True) for n, time in enumerate([10, 20, 15, 14, 30]))
+    done = tsdlc("print", write("t", metadata(), s=packet(events, 10, 30)))
+    equal(numbers(done), list(range(5)))
+    equal(done.stderr, "t/s: byte 118: warning: this event is earlier than the one before it\n")
+
+
+def events_of_zeros():
+    """With a short clock, they may well be real."""
+    bare("u8 n; u8 block[100];", b"\7\1" + bytes(100 + 2 * 102), stream="event.header := struct { u8 timestamp; };")
+    equal(numbers(tsdlc("print", "t")), [1, 0, 0])
+
+
 def without_packets():
     stream = "event.header := struct { u8 id; u64 timestamp; };"
     data = b"".join(struct.pack("<BQI", 0, 100 + n, n) for n in range(5))

@@ -31,6 +31,18 @@ test_wrong_time_bounds_hide_no_event() {
     scenario damage bounds_are_hints
 }
 
+test_time_bounds_in_another_unit_hide_no_event() {
+    scenario damage bounds_in_another_unit
+}
+
+test_a_time_that_goes_back_gets_a_warning() {
+    scenario damage time_goes_back
+}
+
+test_real_events_of_zeros_are_kept() {
+    scenario damage events_of_zeros
+}
+
 test_damage_to_a_stream_without_packets() {
     scenario damage without_packets
 }

@@ -36,7 +36,8 @@ struct scan {
     bool is_on_terminal; /* where notices must come between the right lines */
     pthread_mutex_t split_lock, turn_lock;
     pthread_cond_t turn_passed;
-    uint64_t share_count, turn;
+    uint64_t share_count, done_bytes; /* under split_lock */
+    uint64_t turn;
     atomic_bool is_stopped;
 };
 
@@ -173,7 +174,10 @@ static bool take_share(struct worker *worker)
                            tsdlc_reader_split(scan->whole, worker->reader, scan->job->needs_order);
     if (has_share) {
         worker->share = scan->share_count++;
-        worker->done_bytes = tsdlc_reader_progress(scan->whole);
+        /* Measuring takes a step for each stream, so with many it is done less often. */
+        if (worker->share % (1 + scan->whole->catalog->stream_count / 64) == 0)
+            scan->done_bytes = tsdlc_reader_progress(scan->whole);
+        worker->done_bytes = scan->done_bytes;
     }
     pthread_mutex_unlock(&scan->split_lock);
     return has_share;

@@ -64,8 +64,8 @@ struct tsdlc_value {
     uint64_t at_bits;
 };
 
-/* The library's own: the value of `shape` among the cells of `frame`, or with no frame, in the
- * fixed layout that starts at `at_bits`. */
+/* The library's own: the value of `shape` among the cells of `frame`, which count from `at_bits`.
+ */
 TSDLC_INLINE struct tsdlc_value tsdlc_value_place(const struct tsdlc_shape *shape,
                                                   const uint8_t *packet,
                                                   const struct tsdlc_cell *frame, uint64_t at_bits)
@@ -76,11 +76,8 @@ TSDLC_INLINE struct tsdlc_value tsdlc_value_place(const struct tsdlc_shape *shap
             value.cell = frame + shape->cell + (int64_t)frame[shape->cell].where;
         return value;
     }
-    if (frame) {
-        value.cell = frame + shape->cell;
-        value.at_bits = value.cell->where;
-    }
-    value.at_bits += shape->offset_bits;
+    value.cell = frame + shape->cell;
+    value.at_bits += value.cell->where + shape->offset_bits;
     return value;
 }
 
@@ -136,9 +133,11 @@ TSDLC_INLINE const char *tsdlc_value_text(struct tsdlc_value value, size_t *len_
 /* Array: `index` is below its count. */
 TSDLC_INLINE struct tsdlc_value tsdlc_value_element(struct tsdlc_value array, uint64_t index)
 {
+    /* Elements of one fixed layout have no cells: they are at most padding and a run. */
+    static const struct tsdlc_cell fixed_frame[2] = {{0, 0}, {0, 0}};
     const struct tsdlc_shape *shape = array.shape;
     if (!shape->has_frames)
-        return tsdlc_value_place(shape->element, array.packet, NULL,
+        return tsdlc_value_place(shape->element, array.packet, fixed_frame,
                                  array.at_bits + index * shape->stride_bits);
     /* The table's first cell counts the others, the last of which stands for all that follow. */
     const struct tsdlc_cell *table = array.cell + (int64_t)array.cell->where;
