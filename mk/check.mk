@@ -18,6 +18,13 @@ out/tests/unit/%: out/obj/tests/unit/%.o out/obj/tests/harness/unit.o out/obj/to
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -ljansson -lyajl -lcunit -lm -o $@
 $(call objects_in,tests/unit): | $(OWN_SCHEMAS:%=out/src/%.stamp)
 
+# Only the tests need CUnit, so it is looked for here rather than by configure.
+$(call objects_in,tests/unit tests/harness): | out/obj/has-cunit
+out/obj/has-cunit:
+	@$(CC) $(CPPFLAGS) -include CUnit/CUnit.h -E -x c /dev/null >/dev/null 2>&1 || \
+		{ echo 'the tests need CUnit, which was not found (Debian: libcunit1-dev)' >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 

@@ -2,12 +2,17 @@
 
 WARNINGS := -Wall -Wextra -Wconversion -pedantic -Wstrict-prototypes -Wmissing-prototypes
 PUBLIC_HEADERS := $(wildcard $(srcdir)/runtime/include/tsdlc/*.h)
-ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTSDLC_VERSION='"$(VERSION)"' \
-	-I$(srcdir) -I$(srcdir)/runtime/include -Iout/src $(CPPFLAGS)
+OWN_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTSDLC_VERSION='"$(VERSION)"' \
+	-I$(srcdir) -I$(srcdir)/runtime/include -Iout/src
+ALL_CPPFLAGS := $(OWN_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread -fPIC -fno-semantic-interposition $(WARNINGS) $(CFLAGS)
 
 # $(call objects_in,DIR...): an object for each C file directly in those source folders.
 objects_in = $(patsubst $(srcdir)/%.c,out/obj/%.o,$(sort $(wildcard $(1:%=$(srcdir)/%/*.c))))
+
+# The recipe of a file that another recipe may have changed. It runs nothing, but make reads the
+# file's time again, under -n and -q too.
+look_again := +
 
 define compile
 @mkdir -p $(@D)

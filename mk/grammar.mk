@@ -1,15 +1,17 @@
-# The scanner and the parser. Bison writes its header's name into the parser, so it works in a
-# temporary folder rather than under a temporary name.
+# The scanner and the parser. Both programs write the names of their files into their output, which
+# goes into releases, so they are given the same relative names wherever the build is.
 
-out/src/grammar/parser.c: $(srcdir)/grammar/tsdl.y
-	@mkdir -p $(@D)/new
-	cd $(@D)/new && $(BISON) -Wall -Werror --header=parser.h -o parser.c '$(abspath $<)'
-	@mv $(@D)/new/parser.h $(@D)/new/parser.c $(@D) && rmdir $(@D)/new
-out/src/grammar/parser.h: out/src/grammar/parser.c ;
+ifndef USES_PREBUILT
+out/src/grammar/parser.c: $(srcdir)/grammar/tsdl.y $(srcdir)/mk/grammar.mk
+	@mkdir -p $(@D)/new/grammar && cat $< >$(@D)/new/grammar/tsdl.y
+	cd $(@D)/new && $(BISON) -Wall -Werror --header=parser.h -o parser.c grammar/tsdl.y
+	@mv $(@D)/new/parser.h $(@D)/new/parser.c $(@D) && rm -r $(@D)/new
+out/src/grammar/parser.h: out/src/grammar/parser.c ; $(look_again)
 
-out/src/grammar/scanner.c: $(srcdir)/grammar/tsdl.l
+out/src/grammar/scanner.c: $(srcdir)/grammar/tsdl.l $(srcdir)/mk/grammar.mk
 	@mkdir -p $(@D)
-	$(FLEX) -t $< >$@.new
+	(cd $(srcdir) && $(FLEX) -t grammar/tsdl.l) >$@.new
 	@mv $@.new $@
+endif
 
 out/obj/grammar/scanner.o: out/src/grammar/parser.h

@@ -1,7 +1,5 @@
 # The fragments of generated C, expanded by m4 and embedded in the tool.
 
-TEMPLATES := $(srcdir)/templates/prelude.m4 \
-	$(filter-out %/prelude.m4,$(sort $(wildcard $(srcdir)/templates/*.m4)))
 embed = awk -v srcdir='$(srcdir)' $(1) -f $(srcdir)/templates/embed.awk $< >$@.tmp && mv $@.tmp $@
 
 # The core's sources are embedded too, for `gen --freestanding`.
@@ -10,11 +8,16 @@ CORE_SOURCES := $(sort $(notdir $(wildcard $(srcdir)/runtime/core/*.c)))
 CORE_FILES := $(foreach file,$(CORE_HEADERS),tsdlc/$(file) runtime/include/tsdlc/$(file)) \
 	$(foreach file,$(CORE_SOURCES),tsdlc_$(file) runtime/core/$(file))
 
-out/src/gen/emit/fragments.txt: $(TEMPLATES) $(srcdir)/templates/embed.awk $(srcdir)/runtime/core \
-		$(srcdir)/mk/templates.mk
+ifndef USES_PREBUILT
+out/src/gen/emit/expanded.txt: $(TEMPLATES)
 	@mkdir -p $(@D)
 	$(M4) -P -E $(TEMPLATES) >$@.tmp
-	@printf '%%file %s %s\n' $(CORE_FILES) >>$@.tmp && mv $@.tmp $@
+	@mv $@.tmp $@
+endif
+
+out/src/gen/emit/fragments.txt: out/src/gen/emit/expanded.txt $(srcdir)/templates/embed.awk \
+		$(srcdir)/runtime/core $(srcdir)/mk/templates.mk
+	@printf '%%file %s %s\n' $(CORE_FILES) | cat $< - >$@.tmp && mv $@.tmp $@
 
 out/src/gen/emit/fragments.h: out/src/gen/emit/fragments.txt
 	$(call embed,-v header=1)

@@ -2,7 +2,7 @@
 # What the front end's tests share.
 
 build_load() {
-    build load tsdlc-read "$SRCDIR/tests/frontend/load.c"
+    build load tsdlc-read "$SRCDIR/tests/frontend/load.c" "$OUTDIR/lib/libtsdlc-read.a"
 }
 
 # expect_golden FILE EXPECTED: with REFRESH set, rewrites EXPECTED.

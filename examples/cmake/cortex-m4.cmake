@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_FLAGS_INIT "-Os -mcpu=cortex-m4")
+set(CMAKE_EXE_LINKER_FLAGS_INIT --specs=nosys.specs)
