@@ -13,7 +13,7 @@ def number(prefix, value):
 
 
 def path(text):
-    return os.path.relpath(text)
+    return text if text.startswith("/dev/") else os.path.relpath(text)
 
 
 def operands(access):

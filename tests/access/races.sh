@@ -159,3 +159,9 @@ test_work_that_a_pool_gave_to_other_threads() {
     compare 1 a b
     expect_report '.pairs[0] | [.rank, .name, .x.b.result, .y.op]' "[\"result\",\"$PWD/made\",-2,\"create\"]"
 }
+
+test_only_the_output_is_in_another_order() {
+    both_orders 'echo one' 'echo two' >log
+    compare 1 a b
+    expect_report "[.verdict, .pairs[0].name]" '["output","(inherited descriptor 1)"]'
+}

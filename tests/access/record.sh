@@ -66,6 +66,29 @@ read: fd.use(7 o7) channel.read(fifo c3) memory.syscall_write(1) returned(1 1263
 EOF
 }
 
+test_connections_splices_and_pidfds() {
+    expect_scene connections <<'EOF'
+socket: fd.open(3 o1)
+socket: fd.open(4 o2)
+bind: fd.use(3 o1) +entry.create(server)
+listen: fd.use(3 o1)
+connect: fd.use(4 o2) +entry.read(server)
+accept4: fd.use(3 o1) fd.open(5 o3)
+sendmmsg: fd.use(4 o2) channel.write(seqpacket_socket) memory.syscall_read(2) memory.syscall_read(3)
+recvmmsg: fd.use(5 o3) channel.read(seqpacket_socket) memory.syscall_write(2) memory.syscall_write(3) returned(5 1374823180752255481)
+pipe2: fd.open(6 o4) fd.open(7 o5)
+openat: fd.open(8 o6 /dev/fd/7) +entry.read(/dev/fd/7)
+writev: fd.use(8 o6) channel.write(pipe c1) memory.syscall_read(2) memory.syscall_read(3)
+pipe2: fd.open(9 o7) fd.open(10 o8)
+tee: fd.use(6 o4) channel.read(pipe c1) fd.use(10 o8) channel.write(pipe c2)
+memfd_create: fd.open(11 o9)
+splice: fd.use(9 o7) channel.read(pipe c2) fd.use(11 o9) file_contents.write(i1)
+pidfd_open: fd.open(12 o10)
+pidfd_send_signal: fd.use(12 o10) lifetime.signal(process 0)
+tkill: lifetime.signal(thread 0)
+EOF
+}
+
 test_entries_through_links_renames_and_directories() {
     expect_scene entries <<'EOF'
 newfstatat: +entry.read(dir/sub/file) +entry.read(dir)

@@ -17,6 +17,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -84,6 +85,34 @@ static void channels(void)
     CALL(openat, AT_FDCWD, "fifo", O_RDWR);
     CALL(write, 7, "a", 1);
     CALL(read, 7, buffer, 1);
+}
+
+static void connections(void)
+{
+    struct sockaddr_un address = {AF_UNIX, "server"};
+    struct iovec parts[] = {{"pi", 2}, {"ng\n", 3}, {buffer, 50}, {buffer + 50, 50}};
+    struct mmsghdr messages[4] = {0};
+    int fds[2];
+    for (size_t i = 0; i < 4; i++)
+        messages[i].msg_hdr = (struct msghdr){.msg_iov = &parts[i], .msg_iovlen = 1};
+    CALL(socket, AF_UNIX, SOCK_SEQPACKET, 0);
+    CALL(socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    CALL(bind, 3, &address, sizeof address);
+    CALL(listen, 3, 1);
+    CALL(connect, 4, &address, sizeof address);
+    CALL(accept4, 3, NULL, NULL, 0);
+    CALL(sendmmsg, 4, messages, 2, 0);
+    CALL(recvmmsg, 5, messages + 2, 2, 0, NULL);
+    CALL(pipe2, fds, 0);
+    CALL(openat, AT_FDCWD, "/dev/fd/7", O_WRONLY);
+    CALL(writev, 8, parts, 2);
+    CALL(pipe2, fds, 0);
+    CALL(tee, 6, 10, 5L, 0);
+    CALL(memfd_create, "sink", 0);
+    CALL(splice, 9, NULL, 11, NULL, 5L, 0);
+    CALL(pidfd_open, getpid(), 0);
+    CALL(pidfd_send_signal, 12, 0, NULL, 0);
+    CALL(tkill, gettid(), 0);
 }
 
 static void entries(void)
@@ -296,7 +325,8 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {SCENE(files),  SCENE(channels),        SCENE(entries),     SCENE(mappings),
                   SCENE(timers), SCENE(edges),           SCENE(before_exec), SCENE(after_exec),
-                  SCENE(cores),  SCENE(use_after_close), SCENE(pool),        SCENE(append)};
+                  SCENE(cores),  SCENE(use_after_close), SCENE(pool),        SCENE(connections),
+                  SCENE(append)};
     arguments = argv;
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) != 0)

@@ -349,6 +349,8 @@ static uint64_t threads_of(const struct diff *diff, const struct pair *pair)
 const char *rank_verdict(const struct diff *diff)
 {
     const struct pair *pairs = diff->pairs.list.items;
+    if (diff_has_race(diff) && pairs[0].rank == RANK_OUTPUT)
+        return "output";
     if (diff_has_race(diff)) {
         bool is_alone = pairs[0].rank <= RANK_INDIRECT && pairs[0].reaches_outcome;
         for (size_t i = 1; i < diff->pairs.list.count && !pairs[0].is_release; i++)

@@ -118,10 +118,13 @@ static void print_call(const struct run *run, const struct step *step)
         printf(" failed: %s", strerror((int)-step->result));
     else
         printf(" = %" PRId64, step->result);
+    fputs(" [", stdout);
+    if (step->command != NONE) /* threads and subshells share their command */
+        printf("tid %d, ", run->threads.items[step->thread].tid);
     if (step->waits && step->post != NEVER)
-        printf(" [events %" PRIu64 " to %" PRIu64 "]", step->pre, step->post);
+        printf("events %" PRIu64 " to %" PRIu64 "]", step->pre, step->post);
     else
-        printf(" [event %" PRIu64 "]", step->pre);
+        printf("event %" PRIu64 "]", step->pre);
 }
 
 static void print_order(const struct diff *diff, const struct pair *pair, unsigned run)
@@ -198,7 +201,9 @@ static void print_summary(const struct diff *diff, size_t shown)
     uint64_t counts[RANK_COUNT];
     size_t count = diff->pairs.list.count;
     count_ranks(diff, counts);
-    if (diff_has_race(diff))
+    if (strcmp(verdict, "output") == 0)
+        fputs("No race found, but for the order of the output.", stdout);
+    else if (diff_has_race(diff))
         fputs(strcmp(verdict, "found") == 0 ? "Pair 1 is the race."
                                             : "Pair 1 is the likeliest race.",
               stdout);

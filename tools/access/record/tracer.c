@@ -26,12 +26,11 @@ enum {
 
 struct tracer {
     struct recorder *recorder;
-    struct task *root;
     LIST_OF(struct task *) stopped;
     size_t unadopted_count;
     const struct task *last_resumed;
     uint64_t streak; /* of its stops, with no other task's between */
-    bool is_recording;
+
     bool chooses_cores; /* the command sets affinities itself */
 };
 
@@ -105,8 +104,7 @@ static void resume(struct tracer *tracer, const struct task *task, int signo)
                       effect == EFFECT_GET_AFFINITY || effect == EFFECT_CLONE;
     tracer->streak = task == tracer->last_resumed ? tracer->streak + 1 : 0;
     tracer->last_resumed = task;
-    if (tracer->streak < LONE_STREAK || would_show || !tracer->is_recording ||
-        !let_go_here(task, signo))
+    if (tracer->streak < LONE_STREAK || would_show || !let_go_here(task, signo))
         let_go(task, signo);
 }
 
@@ -241,28 +239,35 @@ static void on_signal(struct tracer *tracer, struct task *task, int signo)
     signals_deliver(tracer->recorder, task, &info);
 }
 
+/* Job control: the task is to stay stopped. */
+static bool keep_stopped(pid_t tid, int stop)
+{
+    bool is_group_stop = stop >> 8 == PTRACE_EVENT_STOP && (stop & 0xff) != SIGTRAP;
+    if (is_group_stop)
+        ptrace(PTRACE_LISTEN, tid, NULL, NULL);
+    return is_group_stop;
+}
+
 static void on_stop(struct tracer *tracer, struct task *task)
 {
-    int event = task->stop >> 8, signo = task->stop & 0xff;
-    if (task->stop == SYSCALL_STOP) {
+    int stop = task->stop, event = stop >> 8;
+    if (stop == SYSCALL_STOP) {
         on_return(tracer, task);
         return;
     }
     task->stop = 0;
-    if (event == PTRACE_EVENT_STOP && signo != SIGTRAP) { /* job control: it stays stopped */
-        ptrace(PTRACE_LISTEN, task->tid, NULL, NULL);
+    if (keep_stopped(task->tid, stop))
         return;
-    }
-    if (event == PTRACE_EVENT_SECCOMP && tracer->is_recording)
+    if (event == PTRACE_EVENT_SECCOMP)
         on_entry(tracer, task);
     else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK ||
              event == PTRACE_EVENT_CLONE)
         on_clone(tracer, task);
     else if (event == PTRACE_EVENT_EXEC)
         on_exec(tracer, task);
-    else if (!event && tracer->is_recording)
-        on_signal(tracer, task, signo);
-    resume(tracer, task, event ? 0 : signo);
+    else if (!event)
+        on_signal(tracer, task, stop);
+    resume(tracer, task, event ? 0 : stop);
 }
 
 /* A new task is held until its parent says how it was made, unless the parent has died. */
@@ -338,9 +343,8 @@ static int by_id(const void *left, const void *right)
     return COMPARE((*(struct task *const *)left)->id, (*(struct task *const *)right)->id);
 }
 
-static void finish_trace(struct tracer *tracer)
+static void finish_trace(struct recorder *recorder)
 {
-    struct recorder *recorder = tracer->recorder;
     struct access_output *output = &recorder->output;
     LIST_SORT(recorder->live, by_id);
     for (size_t i = 0; i < recorder->live.count; i++)
@@ -353,47 +357,65 @@ static void finish_trace(struct tracer *tracer)
             output, &(struct access_record){RECORD_END,
                                             .end = {recorder->event_count, output->record_count}});
     access_ctf_finish(output->ctf, recorder->has_started);
-    output->is_capped = true;
-    tracer->is_recording = false;
+
     /* Whoever reads the command's errors to their end must not wait for us too. */
     dup2(STDOUT_FILENO, STDERR_FILENO);
 }
 
-/* A task's parent hears of its death only once we have reaped it. That is how the trace is
- * complete by the time that the command is seen to end. */
-static void on_death(struct tracer *tracer, pid_t tid)
+/* Returns when the command has ended, or the trace has reached its cap. */
+static void record_stops(struct tracer *tracer, struct task *root)
 {
-    if (tracer->is_recording && tid == tracer->root->tid) {
-        task_retire(tracer->recorder, tracer->root);
-        linger(tracer);
-        finish_trace(tracer);
+    const struct recorder *recorder = tracer->recorder;
+    siginfo_t info;
+    for (uint64_t last_stop = 0, round = 0;
+         !(recorder->output.is_capped && recorder->has_started);) {
+        if (serve_stops(tracer)) {
+            last_stop = now_ns();
+            if (++round % DEATH_CHECK_ROUNDS)
+                continue;
+        }
+        bool polls = now_ns() - last_stop < POLL_NS;
+        pid_t tid = wait_for(0, WEXITED | WSTOPPED | WNOWAIT | (polls ? WNOHANG : 0), &info);
+        if (tid == 0) {
+            sched_yield();
+        } else if (tid < 0 || (tid == root->tid && is_exit(&info))) {
+            task_retire(tracer->recorder, root);
+            linger(tracer);
+            return;
+        } else if (is_exit(&info)) {
+            reap(tracer, tid);
+        }
     }
-    reap(tracer, tid);
+}
+
+static void pass_on(pid_t tid, int stop)
+{
+    intptr_t signo = stop >> 8 || stop == SYSCALL_STOP ? 0 : stop;
+    if (!keep_stopped(tid, stop))
+        ptrace(PTRACE_CONT, tid, NULL, (void *)signo);
 }
 
 /* The filter outlives the recording, and its calls fail without a tracer: so we stay to the end. */
+static void stand_by(const struct recorder *recorder)
+{
+    siginfo_t info;
+    for (size_t i = 0; i < recorder->live.count; i++)
+        if (recorder->live.items[i]->stop)
+            pass_on(recorder->live.items[i]->tid, recorder->live.items[i]->stop);
+    for (pid_t tid; (tid = wait_for(0, WEXITED | WSTOPPED, &info)) >= 0;)
+        if (tid && !is_exit(&info))
+            pass_on(tid, info.si_status);
+}
+
+/* The command's parent hears of its death only once we have reaped it, which stand_by does. That is
+ * how the trace is complete by the time that the command is seen to end. */
 void tracer_run(struct recorder *recorder, pid_t root)
 {
-    struct tracer tracer = {recorder, .is_recording = true};
-    tracer.root = live_task(&tracer, root);
-    adopt(&tracer, tracer.root, NULL);
-    siginfo_t info;
-    for (uint64_t last_stop = 0, round = 0;;) {
-        bool has_served = serve_stops(&tracer);
-        if (has_served)
-            last_stop = now_ns();
-        if (recorder->output.is_capped && recorder->has_started && tracer.is_recording)
-            finish_trace(&tracer);
-        if (has_served && ++round % DEATH_CHECK_ROUNDS)
-            continue;
-        bool polls = now_ns() - last_stop < POLL_NS;
-        pid_t tid = wait_for(0, WEXITED | WSTOPPED | WNOWAIT | (polls ? WNOHANG : 0), &info);
-        if (tid < 0)
-            break;
-        if (tid == 0)
-            sched_yield();
-        else if (is_exit(&info))
-            on_death(&tracer, tid);
-    }
+    struct tracer tracer = {.recorder = recorder};
+    struct task *task = live_task(&tracer, root);
+    adopt(&tracer, task, NULL);
+    record_stops(&tracer, task);
     free(tracer.stopped.items);
+    finish_trace(recorder);
+    stand_by(recorder);
 }
