@@ -18,7 +18,10 @@ out/bin/tsdlc-stage1: $(STAGE1_OBJECTS)
 endif
 
 # gen leaves unchanged files untouched, so a stamp records that it has run.
-out/src/%.stamp: $(srcdir)/%.tsdl out/bin/tsdlc-stage1
+OWN_GENERATED := $(foreach end,trace.c trace.h reader.c reader.h,$(OWN_SCHEMAS:%=out/src/%_$(end)))
+.PHONY: lost-files
+$(OWN_SCHEMAS:%=out/src/%.stamp): out/src/%.stamp: $(srcdir)/%.tsdl out/bin/tsdlc-stage1 \
+		$(if $(filter-out $(wildcard $(OWN_GENERATED)),$(OWN_GENERATED)),lost-files)
 	out/bin/tsdlc-stage1 gen --freestanding $< -o $(@D)
 	@touch $@
 out/src/%_trace.c out/src/%_trace.h out/src/%_reader.c out/src/%_reader.h: out/src/%.stamp

@@ -78,6 +78,9 @@ test_a_release_builds_in_its_tree_without_generators() {
     ./configure -q --prefix="$OLDPWD/prefix" CFLAGS=-O0 CPPFLAGS=-I../no-cunit
     make -s -j8 install
     make -q
+    rm out/src/tools/*/*_trace.h
+    make -s -j8
+    ls out/src/tools/*/*_trace.h
     expect_exit 2 make check
     expect_text stderr 'the tests need CUnit'
 

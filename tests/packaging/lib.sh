@@ -46,7 +46,22 @@ expect_machine() {
 # The commands that the README starts with, using the tsdlc on PATH.
 expect_first_example() {
     mkdir first && cd first || exit
-    cp "$SRCDIR"/examples/requests/{app.tsdl,read.c,load.h} .
+    cp "$SRCDIR"/examples/requests/{app.tsdl,load.h} .
+    cat >read.c <<'END'
+#include "app_reader.h"
+#include <inttypes.h>
+#include <stdio.h>
+int main(void)
+{
+struct tsdlc_error error;
+struct app_event event;
+struct app_reader *reader = app_reader_open("trace", &error);
+while (app_reader_next(reader, &event, &error) > 0)
+    if (event.kind == APP_EVENT_http_request)
+        printf("%" PRId64 " %s\n", event.time_ns, event.as.http_request.path);
+app_reader_close(reader);
+}
+END
     cat "$SRCDIR"/examples/requests/{main,load}.c >main.c
     sh -e >printed <<'END'
 tsdlc gen app.tsdl -o gen

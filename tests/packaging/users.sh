@@ -131,11 +131,11 @@ test_cmake_options_and_imported_targets() {
     mv "$PREFIX" 'moved tools'
     mkdir -p source/schemas
     cp "$SRCDIR"/examples/requests/* "$SRCDIR/examples/build-timing/phases.c" source
-    mv source/app.tsdl 'source/2 my-app.v1.in'
+    mv source/app.tsdl 'source/2 café.v1.in'
     cat >source/schemas/CMakeLists.txt <<'END'
-add_custom_command(OUTPUT "2 my-app.v1.tsdl" DEPENDS "../2 my-app.v1.in" VERBATIM
-    COMMAND ${CMAKE_COMMAND} -E copy "${CMAKE_SOURCE_DIR}/2 my-app.v1.in" "2 my-app.v1.tsdl")
-tsdlc_generate(events "${CMAKE_CURRENT_BINARY_DIR}/2 my-app.v1.tsdl" PREFIX app READER STATIC)
+add_custom_command(OUTPUT "2 café.v1.tsdl" DEPENDS "../2 café.v1.in" VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy "${CMAKE_SOURCE_DIR}/2 café.v1.in" "2 café.v1.tsdl")
+tsdlc_generate(events "${CMAKE_CURRENT_BINARY_DIR}/2 café.v1.tsdl" PREFIX app READER STATIC)
 END
     cat >source/CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.10)
@@ -151,7 +151,7 @@ target_link_libraries(read-app events)
 add_executable(firmware firmware.c)
 target_link_libraries(firmware m)
 tsdlc_generate(firmware board.tsdl FREESTANDING)
-tsdlc_generate(firmware "2 my-app.v1.in" FREESTANDING)
+tsdlc_generate(firmware "2 café.v1.in" FREESTANDING)
 foreach(library snippet snippet_static)
     add_executable(${library} phases.c)
     target_link_libraries(${library} tsdlc::${library})
@@ -165,7 +165,7 @@ END
         readelf -d out/app out/read-app out/snippet_static >needed
         expect_no_text needed libtsdlc
         nm out/firmware >symbols
-        expect_text symbols _2_my_app_v1_stream_open
+        expect_text symbols _2_caf__v1_stream_open
         expect_nothing_made_by cmake --build out -j8
     done
 }
