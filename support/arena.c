@@ -5,12 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     FIRST_BLOCK_BYTES = 8 << 10,
-    LARGEST_BLOCK_BYTES = 16 << 20,
-    HUGE_PAGE_BYTES = 2 << 20
+    LARGEST_BLOCK_BYTES = 1 << 20
 };
 
 struct tsdlc_arena_block {
@@ -27,15 +25,6 @@ static _Noreturn void exhausted(const struct tsdlc_arena *arena)
     exit(1);
 }
 
-/* Only advice: faults on small pages are a third of the time that a large schema takes. */
-static void prefer_huge_pages(char *bytes, size_t size_bytes)
-{
-    const size_t skip_bytes = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
-    if (size_bytes >= skip_bytes + HUGE_PAGE_BYTES)
-        madvise(bytes + skip_bytes, (size_bytes - skip_bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
-}
-
 /* Blocks double, so that the many small arenas of many small traces stay small. */
 static void add_block(struct tsdlc_arena *arena, size_t needed_bytes)
 {
@@ -47,7 +36,6 @@ static void add_block(struct tsdlc_arena *arena, size_t needed_bytes)
     struct tsdlc_arena_block *block = calloc(1, sizeof *block + size_bytes);
     if (!block)
         exhausted(arena);
-    prefer_huge_pages((char *)block->data, size_bytes);
     block->previous = arena->blocks;
     block->size_bytes = size_bytes;
     arena->blocks = block;

@@ -178,13 +178,13 @@ static void add_enum(struct emitter *emitter, const struct tsdlc_type *type, con
         text_join(
             emitter->arena, &labels, ",",
             FORMAT(emitter, "%" PRIx64 "-%" PRIx64 "=%s", label->low, label->high, label->name));
-    const char *name = choose_name(emitter, type, "enum ", labels.bytes, use);
+    const char *name = choose_name(emitter, type, "enum ", text_string(&labels), use);
     const struct claim *earlier =
-        claim(emitter, FORMAT(emitter, "enum %s", name), labels.bytes, type->span);
+        claim(emitter, FORMAT(emitter, "enum %s", name), text_string(&labels), type->span);
     if (!earlier) {
         *TSDLC_APPEND(emitter->arena, types->enums, types->enum_count) =
             (struct c_enum){name, type};
-    } else if (strcmp(earlier->meaning, labels.bytes) != 0) {
+    } else if (strcmp(earlier->meaning, text_string(&labels)) != 0) {
         REFUSE(emitter, type->span, "this and another enumeration would both be '%s' in C", name);
         NOTE(emitter, earlier->span, "the other is here");
     }

@@ -75,7 +75,7 @@ static void measure(struct search *search, const struct tsdlc_field *field)
         search->form.gap_limit = gap_limit_of(type);
         search->has_time = true;
     }
-    if (type == search->forms->variant)
+    if (type->kind == TSDLC_TYPE_VARIANT && type == search->forms->variant)
         measure(search, &type->fields[search->form.option]);
     else
         for (uint32_t i = 0; i < type->field_count; i++)

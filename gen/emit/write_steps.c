@@ -5,10 +5,13 @@
 
 static const uint64_t MAX_EVENT_BITS = (uint64_t)TSDLC_MAX_EVENT_BYTES * 8;
 
-static bool is_form_choice(const struct writing *writing, const struct tsdlc_step *step)
+/* The option that the header's form chooses, if this step is that choice. */
+static const struct tsdlc_program *chosen_option(const struct writing *writing,
+                                                 const struct tsdlc_step *step)
 {
-    return step->op == TSDLC_OP_VARIANT && writing->form &&
-           step->nodes[0]->type == writing->forms->variant;
+    bool is_choice = step->op == TSDLC_OP_VARIANT && writing->form &&
+                     step->nodes[0]->type == writing->forms->variant;
+    return is_choice ? step->options[writing->form->option] : NULL;
 }
 
 static uint64_t most_bits(const struct tsdlc_step *step)
@@ -23,8 +26,8 @@ static bool add_fixed_bits(const struct writing *writing, const struct tsdlc_pro
         const struct tsdlc_step *step = &program->steps[i];
         if (step->op == TSDLC_OP_ALIGN || step->op == TSDLC_OP_RUN)
             *bits += most_bits(step);
-        else if (!is_form_choice(writing, step) ||
-                 !add_leading_bits(writing, step->options[writing->form->option], bits))
+        else if (!chosen_option(writing, step) ||
+                 !add_leading_bits(writing, chosen_option(writing, step), bits))
             return false;
     }
     return true;
@@ -129,7 +132,7 @@ static void write_variant(struct writing *writing, struct text *out, const struc
 {
     struct emitter *emitter = writing->emitter;
     const struct tsdlc_type *type = step->nodes[0]->type;
-    if (is_form_choice(writing, step)) {
+    if (chosen_option(writing, step)) {
         uint32_t option = writing->form->option;
         write_program(writing, out, step->options[option],
                       (struct write_root){.field = &type->fields[option]});

@@ -12,7 +12,7 @@ round_trip() {
     {
         echo 'static const uint64_t words[64]; const void *zeros = words; (void)zeros;'
         awk -f "$SRCDIR/tests/gen/call_every_event.awk" gen/app_trace.h
-    } | trace -O0
+    } | CFLAGS="$CFLAGS -O0" trace
     "$TSDLC" print trace >ours
     expect_equal "$(wc -l <ours)" "$2"
     babeltrace2 trace | diff - ours

@@ -119,7 +119,7 @@ test_aliases_that_double_give_code_of_linear_size() {
         echo 'event { name = large; fields := struct { struct level20 all; }; };'
     } | schema
     (($(cat gen/* | wc -c) < 200000)) || fail "$(wc -c gen/*)"
-    trace -O0 <<<'static struct app_level7 all; all.b.b.b.b.b.b.b = (struct app_level0){1, (const uint8_t *)"z"}; APP_TRACE(small, &all);'
+    CFLAGS="$CFLAGS -O0" trace <<<'static struct app_level7 all; all.b.b.b.b.b.b.b = (struct app_level0){1, (const uint8_t *)"z"}; APP_TRACE(small, &all);'
     payloads | expect_text - 'b = { n = 1, x = [ [0] = 122 ] } } } } } } } } }'
 }
 
@@ -127,7 +127,7 @@ test_types_nested_to_the_limit_compile() {
     local level type='uint8_t' dimensions=
     for level in {1..990}; do type="struct s$level { $type f; }" dimensions+='[1]'; done
     schema <<<"event { name = e; fields := struct { $type f; uint8_t m$dimensions; }; };"
-    trace -O0 <<<'static const struct app_s990 f; APP_TRACE(e, &f, "\52");'
+    CFLAGS="$CFLAGS -O0" trace <<<'static const struct app_s990 f; APP_TRACE(e, &f, "\52");'
     CFLAGS="$CFLAGS -O0" read_with trace <<<'assert(NEXT() == 1 && event.as.e.m[0] == 42);'
 }
 

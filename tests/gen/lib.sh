@@ -1,29 +1,29 @@
 # shellcheck shell=bash
 
-# schema [OPTION...]: generates gen/app_* from the schema on standard input.
+# schema: generates gen/app_* from the schema on standard input.
 schema() {
     cat >app.tsdl
-    expect_exit 0 "$TSDLC" gen app.tsdl -o gen "$@"
+    expect_exit 0 "$TSDLC" gen app.tsdl -o gen
 }
 
 # main_of INCLUDE: a program whose main has the statements on standard input.
 main_of() {
     printf '#include "%s"\n' "$1"
-    printf '#include <%s.h>\n' assert inttypes stdio string
+    printf '#include <%s.h>\n' assert errno inttypes stdio string
     printf 'int main(void)\n{\n%s\nreturn 0;\n}\n' "$(cat)"
 }
 
-# trace [ARGUMENT...]: runs the statements on standard input, tracing into trace/.
+# trace: runs the statements on standard input, tracing into trace/.
 trace() {
     main_of app_trace.h >write.c
-    build write tsdlc write.c gen/app_trace.c "$@"
+    build write tsdlc write.c gen/app_trace.c
     rm -rf trace
     TSDLC_OUTPUT=trace ./write
 }
 
 # What `tsdlc print` shows of each event's name and last scope.
 payloads() {
-    "$TSDLC" print --no-delta "${1:-trace}" | sed -E 's/^\[[^]]*\] //; s/\{ pid = [^}]*\},? ?//; s/ $//'
+    "$TSDLC" print --no-delta trace | sed -E 's/^\[[^]]*\] //; s/\{ pid = [^}]*\},? ?//; s/ $//'
 }
 
 # read_with TRACE: runs the statements on standard input, with `reader`, `event` and `error`.

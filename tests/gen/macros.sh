@@ -34,7 +34,7 @@ test_a_wrong_call_does_not_compile_even_without_warnings_on() {
 
 test_event_names_are_never_expanded_and_calls_are_pedantic() {
     usual_schema
-    trace -std=gnu11 -include errno.h <<'END'
+    CFLAGS="$CFLAGS -Dlinux=1 -Dunix=1" trace <<'END'
 APP_TRACE(linux);
 if (APP_TRACE_ENABLED(linux))
     APP_TRACE(errno, 7);

@@ -4,6 +4,7 @@
 
 #include "gen/model/c_layout.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -217,7 +218,7 @@ static bool convert_variant(struct tsdlc_converter *converter,
     const struct tsdlc_field *expected = option_for(conversion->own, slot->value);
     memset(to, 0, conversion->size_bytes);
     if (!variant.shape) {
-        for (uint32_t i = 0; i < conversion->member_count; i++)
+        for (uint32_t i = 0; expected && i < conversion->member_count; i++)
             if (conversion->members[i].own == expected)
                 return tsdlc_convert_member(converter, &conversion->members[i], ABSENT, to);
         return true;
@@ -290,6 +291,7 @@ bool tsdlc_convert_member(struct tsdlc_converter *converter,
                           uint8_t *to)
 {
     const struct tsdlc_field *own = member->own;
+    assert(own);
     to += member->offset_bytes;
     if (!convert(converter, member->conversion, value, to))
         return add_to_path(converter, own->name);
