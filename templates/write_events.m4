@@ -22,11 +22,15 @@ full:
 
 const struct tsdlc_layout @p@_layout_@n@ = {
     .write_packet = @p@_packet_@n@,
+    .fit_gap = @fit_gap@,
     .event_gap_limit = @event_gap_limit@,
     .packet_gap_limit = @packet_gap_limit@,
-    .max_packet_bytes = @max_packet_bytes@,
+    .max_packet_bytes = TSDLC_PACKET_BYTES(@max_packet_bytes@),
     .endless_align_bytes = @endless_align_bytes@,
 };
+
+%% fit_gap
+tsdlc_stream_fit_gap
 
 %% drop_label
 drop:
@@ -62,42 +66,72 @@ TSDLC_INLINE void @p@_header_@n@(struct tsdlc_event *event, TSDLC_UNUSED @id_typ
     event->at_bits = at;
 }
 
-@linkage@ bool @p@_begin_@n@(struct tsdlc_event *event, struct tsdlc_stream *to, @id_type@ id, uint32_t need_bits)
+/* Writes the header of an event for which the core has made room. */
+TSDLC_SHARED struct tsdlc_stream *@p@_head_@n@(struct tsdlc_stream *stream, @id_type@ id)
+{
+    struct tsdlc_event event = tsdlc_event_at(stream, TSDLC_LOAD(stream->packet.at_bits));
+    @p@_header_@n@(&event, id);
+    stream->fields_bits = (uint32_t)event.at_bits;
+    return stream;
+}
+
+TSDLC_SHARED TSDLC_COLD struct tsdlc_stream *@p@_retry_@n@(struct tsdlc_stream *stream, @id_type@ id, uint32_t need_bits)
+{
+    return tsdlc_stream_retry(stream, need_bits) ? @p@_head_@n@(stream, id) : NULL;
+}
+
+TSDLC_INLINE struct tsdlc_stream *@p@_enter_@n@(struct tsdlc_stream *to)
 {
     @enter@
     @check_layout@
-    if (!tsdlc_event_begin(event, stream, need_bits, tsdlc_stream_clock(stream)))
+    return stream;
+}
+
+#if TSDLC_WANTS_SIZE
+TSDLC_SHARED struct tsdlc_stream *@p@_start_@n@(struct tsdlc_stream *to, @id_type@ id, uint32_t need_bits)
+{
+    struct tsdlc_stream *stream = @p@_enter_@n@(to);
+    if (!stream || !tsdlc_stream_prepare(stream, need_bits, tsdlc_stream_clock(stream)))
+        return NULL;
+    return @p@_head_@n@(stream, id);
+}
+
+TSDLC_INLINE bool @p@_begin_@n@(struct tsdlc_event *event, struct tsdlc_stream *to, @id_type@ id, uint32_t need_bits)
+{
+    struct tsdlc_stream *stream = @p@_start_@n@(to, id, need_bits);
+    if (!stream)
+        return false;
+    *event = tsdlc_event_at(stream, stream->fields_bits);
+    return true;
+}
+#else
+@linkage@ bool @p@_begin_@n@(struct tsdlc_event *event, struct tsdlc_stream *to, @id_type@ id, uint32_t need_bits)
+{
+    struct tsdlc_stream *stream = @p@_enter_@n@(to);
+    if (!stream || !tsdlc_event_begin(event, stream, need_bits, tsdlc_stream_clock(stream)))
         return false;
     @p@_header_@n@(event, id);
     return true;
 }
-
-/* By value, so that the event stays in registers on the usual path. */
-TSDLC_SHARED TSDLC_COLD struct tsdlc_event @p@_retry_@n@(struct tsdlc_stream *stream, uint64_t gap, @id_type@ id, uint32_t need_bits)
-{
-    struct tsdlc_event event = {stream, NULL, 0, gap};
-    if (tsdlc_event_retry(&event, need_bits))
-        @p@_header_@n@(&event, id);
-    return event;
-}
+#endif
 
 %% enter_thread
 struct tsdlc_stream *stream = to ? to : @p@_current[@n@];
 if (TSDLC_UNLIKELY(!stream || !tsdlc_stream_try_enter(stream))) {
     stream = @p@_enter_slowly(to, @n@);
     if (!stream)
-        return false;
+        return NULL;
 }
 
 %% enter_given
 struct tsdlc_stream *stream = to ? to : TSDLC_LOAD(@p@_current);
 if (!stream || !tsdlc_stream_enter(stream))
-    return false;
+    return NULL;
 
 %% check_layout
 if (TSDLC_UNLIKELY(stream->layout != &@p@_layout_@n@)) {
     tsdlc_stream_drop(stream);
-    return false;
+    return NULL;
 }
 
 %% own_header
@@ -153,9 +187,11 @@ again:
 
 %% retry_event
 full:
-    event = @p@_retry_@n@(stream, event.gap, @id@, @need@);
-    if (event.gap != TSDLC_GAP_DROPPED)
+    tsdlc_event_keep_gap(&event);
+    if (@p@_retry_@n@(stream, @id@, @need@)) {
+        event = tsdlc_event_at(stream, stream->fields_bits);
         goto again;
+    }
     return@result@;
 
 %% drop_event

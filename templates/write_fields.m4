@@ -74,10 +74,13 @@ tsdlc_append_wide(base, @at@, @size@, @order@, @value@);
 tsdlc_append_float(base, @at@, @exp_dig@, @mant_dig@, @order@, (double)@value@);
 
 %% null_text
-"(null)"
+TSDLC_NULL_TEXT
 
 %% no_text
 ""
+
+%% text_or_none
+tsdlc_text_or(@value@, "")
 
 %% append_text
 tsdlc_append_text(base + (@at@) / 8, tsdlc_text_or(@value@, @null_text@), (size_t)@count@);
@@ -98,14 +101,14 @@ if (i > 0)
 
 %# @after@ is the room for the fixed-size steps that follow.
 %% write_string
-at = tsdlc_append_string(base, at, end, @after@, tsdlc_text_or(@value@, @null_text@));
+at = tsdlc_append_string(base, at, end, @after@, @value@);
 if (TSDLC_UNLIKELY(at == TSDLC_NO_ROOM))
     goto full;
 
 %% write_block
-if (TSDLC_UNLIKELY(@count@ > @most@))
+if (tsdlc_exceeds(@count@, @most@))
     goto drop;
-if (!tsdlc_fits(at, @size@ + @after@, end))
+if (!tsdlc_fits(at, (size_t)(@size@) + @after@, end))
     goto full;
 @body@
 at += (size_t)(@size@);
@@ -169,7 +172,7 @@ if (TSDLC_UNLIKELY(at == TSDLC_BAD_VALUE))
 UINT32_C(0xc1fc1fc1)
 
 %% uuid_value
-stream->options.uuid
+tsdlc_stream_uuid(stream, @p@_schema_uuid)
 
 %% stream_instance_id_value
 stream->options.stream_instance_id
@@ -196,7 +199,7 @@ stream->options.pid
 stream->options.tid
 
 %% procname_value
-stream->options.procname
+tsdlc_text_or(stream->options.procname, "")
 
 %% packet_fields_value
 (*fields)

@@ -185,21 +185,17 @@ TSDLC_INLINE const struct @p@_packet_fields *@p@_fields_of(const struct tsdlc_st
 @calls@
 
 uint8_t @p@_enabled[@P@_TRACE_COUNT + 1];
+
+TSDLC_UNUSED static const uint8_t @p@_schema_uuid[16] = {@uuid@};
 @packets@
 @layouts@
 @environment@
 
 bool @p@_stream_open(struct @p@_stream *stream, const struct tsdlc_stream_options *options)
 {
-    static const uint8_t uuid[16] = {@uuid@};
     const struct tsdlc_layout *layout = NULL;
     @by_id@
-    bool is_open = tsdlc_stream_open(&stream->core, layout, options);
-    if (!options->uuid)
-        stream->core.options.uuid = uuid;
-    if (!options->procname)
-        stream->core.options.procname = "";
-    return is_open;
+    return tsdlc_stream_open(&stream->core, layout, options);
 }
 
 %% only_layout

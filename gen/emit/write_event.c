@@ -105,7 +105,7 @@ void write_event_start(struct stream_writer *writer, struct text *out)
     const char *header = writer->has_plain_header ? write_header(writer, &writing) : "";
     PUT(emitter, out, T_event_start, "n", writer->number, "id_type", id_type(writer), "slots",
         slot_declarations(emitter, &writing.slots), "header", header, "linkage",
-        is_small_schema(emitter) ? "TSDLC_PER_EVENT" : "TSDLC_SHARED", "enter",
+        is_small_schema(emitter) ? "TSDLC_INLINE" : "TSDLC_SHARED", "enter",
         FILL(emitter, emitter->options->is_freestanding ? T_enter_given : T_enter_thread, "n",
              writer->number),
         "check_layout",

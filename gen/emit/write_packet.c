@@ -137,7 +137,8 @@ void write_layout(const struct stream_writer *writer, struct text *out)
     const struct tsdlc_field *begin = context_field(writer, TSDLC_ROLE_BEGIN_TIME);
     const uint64_t packet_gap_limit = begin ? gap_limit_of(begin->type) : 0;
     explain_limits(writer, packet_gap_limit);
-    PUT(emitter, out, T_layout, "n", writer->number, "event_gap_limit",
+    PUT(emitter, out, T_layout, "n", writer->number, "fit_gap",
+        writer->forms.gap_limit < TSDLC_GAP_BACKWARDS ? T_fit_gap : "NULL", "event_gap_limit",
         c_unsigned(arena, writer->forms.gap_limit), "packet_gap_limit",
         c_unsigned(arena, packet_gap_limit), "max_packet_bytes",
         c_unsigned(arena, max_packet_bytes(writer)), "endless_align_bytes",

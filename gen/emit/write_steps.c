@@ -99,10 +99,12 @@ static void write_block(struct writing *writing, struct text *out,
     const char *count = length_expression(emitter, &writing->slots, type);
     struct text body = {0};
     write_scalars(writing, &body, type, value, "at", tsdlc_is_on_byte(step->phase, 0));
+    const char *after = reserve(writing, program, index + 1);
+    const uint64_t left_bits =
+        writing->reserved_bits < MAX_EVENT_BITS ? MAX_EVENT_BITS - writing->reserved_bits : 0;
     PUT(emitter, out, T_write_block, "count", count, "most",
-        c_unsigned(emitter->arena, MAX_EVENT_BITS / stride_bits), "size",
-        block_bits_expression(emitter, type->element, count), "after",
-        reserve(writing, program, index + 1), "body", body.bytes);
+        c_unsigned(emitter->arena, left_bits / stride_bits), "size",
+        block_bits_expression(emitter, type->element, count), "after", after, "body", body.bytes);
     writing->can_drop = true;
 }
 
@@ -191,9 +193,10 @@ void write_program(struct writing *writing, struct text *out, const struct tsdlc
         }
         const char *value = node_value(writing, step->nodes[0], root);
         if (step->op == TSDLC_OP_STRING)
-            PUT(writing->emitter, out, T_write_string, "value", value, "after",
-                reserve(writing, program, i + 1), "null_text",
-                is_packet_scope(writing) ? T_no_text : T_null_text);
+            PUT(writing->emitter, out, T_write_string, "value",
+                is_packet_scope(writing) ? FILL(writing->emitter, T_text_or_none, "value", value)
+                                         : value,
+                "after", reserve(writing, program, i + 1));
         else if (step->op == TSDLC_OP_BLOCK)
             write_block(writing, out, program, i, value);
         else if (step->op == TSDLC_OP_LOOP)

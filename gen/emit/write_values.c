@@ -24,7 +24,7 @@ static const char *filled_value(struct writing *writing, const struct tsdlc_fiel
     if (field->role == TSDLC_ROLE_STREAM_ID)
         return c_unsigned(writing->emitter->arena, writing->stream->id);
     /* The others are filled in when the packet is finished, or name a scheme that is not used. */
-    return fragments[field->role] ? fragments[field->role] : "0";
+    return fragments[field->role] ? FILL(writing->emitter, fragments[field->role]) : "0";
 }
 
 const char *node_value(struct writing *writing, const struct tsdlc_node *node,

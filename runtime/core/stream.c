@@ -17,22 +17,16 @@ static uint64_t no_clock(void *context)
     return 0;
 }
 
-/* Extends a short clock, keeps time from going backwards, and gives how far it has moved. */
-static uint64_t settle_time(struct tsdlc_stream *stream, uint64_t now)
+/* Extends a short clock, keeps time from going backwards, and notes how far it has moved. */
+TSDLC_PER_EVENT void settle_time(struct tsdlc_stream *stream, uint64_t now)
 {
-    uint64_t gap = now - stream->packet.time;
-    if (stream->options.clock_bits)
-        gap = tsdlc_low_bits(gap, stream->options.clock_bits);
-    if (gap >= TSDLC_GAP_BACKWARDS)
-        gap = 0;
-    stream->packet.time += gap;
-    return gap;
-}
-
-static bool has_room(const struct tsdlc_stream *stream, uint32_t need_bits)
-{
-    size_t end_bits = tsdlc_stream_end_bits(stream);
-    return end_bits && end_bits - stream->packet.at_bits >= need_bits;
+    uint64_t gap = now + stream->wrapped_cycles - stream->packet.time;
+    if (gap >= TSDLC_GAP_BACKWARDS) {
+        stream->wrapped_cycles += stream->options.clock_period;
+        gap += stream->options.clock_period;
+    }
+    stream->gap = gap < TSDLC_GAP_BACKWARDS ? gap : 0;
+    stream->packet.time += stream->gap;
 }
 
 static bool has_unsent(const struct tsdlc_stream *stream)
@@ -84,7 +78,7 @@ static bool send_packet(struct tsdlc_stream *stream)
     if (!options->sink(options->context, options->buffer.bytes, len_bytes))
         return false;
     set_end(stream, 0);
-    stream->lost_reported = lost;
+    stream->lost_reported = (size_t)lost;
     stream->packet_count++;
     stream->base_bytes += len_bytes;
     return true;
@@ -99,7 +93,7 @@ static bool send_packets(struct tsdlc_stream *stream, bool is_last)
 {
     (void)is_last;
     /* Losses need a packet to be shown in, even if it is empty. */
-    while (has_unsent(stream) || stream->lost_reported != tsdlc_stream_lost(stream))
+    while (has_unsent(stream) || stream->lost_reported != (size_t)tsdlc_stream_lost(stream))
         if (!(tsdlc_stream_end_bits(stream) || open_packet(stream, 0)) || !send_packet(stream))
             return false;
     return true;
@@ -154,81 +148,101 @@ static bool send_parts(struct tsdlc_stream *stream, bool is_last)
 
 const struct tsdlc_framing tsdlc_endless_packet = {turn_part, send_parts, true};
 
-/* Gives the gap that the event's header must express, after a turn if it must or that helps. */
-static uint64_t place_event(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap,
-                            bool must_turn)
+bool tsdlc_stream_fit_gap(struct tsdlc_stream *stream, bool is_fresh)
 {
     const struct tsdlc_layout *layout = stream->layout;
     const struct tsdlc_stream_options *options = &stream->options;
+    /* An endless packet has only one start, and so only one timestamp_begin. */
+    const uint64_t packet_gap_limit =
+        stream->framing->is_endless && stream->packet_count ? 0 : layout->packet_gap_limit;
+    if (is_fresh && stream->gap < packet_gap_limit)
+        stream->gap = 0;
+    if (stream->gap < layout->event_gap_limit)
+        return true;
+    /* Even if its time is short too: a gap that is not known is seldom that long. */
+    if (!is_fresh && packet_gap_limit > layout->event_gap_limit)
+        return false;
+    return !options->note_time ||
+           options->note_time(options->context, stream->base_bytes * 8 + stream->packet.at_bits,
+                              stream->packet.time);
+}
+
+/* Leaves the gap that the event's header must express, after a turn if it must or that helps. */
+static bool place_event(struct tsdlc_stream *stream, uint32_t need_bits, bool must_turn)
+{
+    const struct tsdlc_layout *layout = stream->layout;
     for (;; must_turn = true) {
-        if (must_turn &&
-            !(stream->framing->turn(stream, need_bits) && has_room(stream, need_bits))) {
+        bool has_room = (!must_turn || stream->framing->turn(stream, need_bits)) &&
+                        (size_t)stream->packet.at_bits + need_bits <= tsdlc_stream_end_bits(stream);
+        if (!has_room && must_turn) {
             tsdlc_stream_drop(stream);
-            return TSDLC_GAP_DROPPED;
+            return false;
         }
+        if (!has_room)
+            continue;
         if (!stream->gap_limit)
-            gap = TSDLC_GAP_UNKNOWN;
-        /* An endless packet has only one start, and so only one timestamp_begin. */
-        bool packet_can_tell = gap < layout->packet_gap_limit &&
-                               !(stream->framing->is_endless && stream->packet_count);
-        if (must_turn && packet_can_tell) {
-            gap = 0;
-            break;
-        }
-        if (gap < layout->event_gap_limit)
-            break;
-        if (!packet_can_tell &&
-            (!options->note_time ||
-             options->note_time(options->context, stream->base_bytes * 8 + stream->packet.at_bits,
-                                stream->packet.time)))
+            stream->gap = TSDLC_GAP_UNKNOWN;
+        if (!layout->fit_gap || layout->fit_gap(stream, must_turn))
             break;
     }
     stream->gap_limit = layout->event_gap_limit;
-    return gap;
+    return true;
 }
 
-uint64_t tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t now)
+bool tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t now)
 {
-    return place_event(stream, need_bits, settle_time(stream, now), !has_room(stream, need_bits));
+    settle_time(stream, now);
+    return place_event(stream, need_bits, false);
 }
 
-uint64_t tsdlc_stream_retry(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t gap)
+bool tsdlc_stream_retry(struct tsdlc_stream *stream, uint32_t need_bits)
 {
     /* If even an empty packet was too small, only a larger one can help. */
     if (stream->packet.at_bits == stream->packet.start_bits)
         need_bits = (uint32_t)tsdlc_stream_end_bits(stream) - stream->packet.at_bits + 1;
-    return place_event(stream, need_bits, gap, true);
+    return place_event(stream, need_bits, true);
 }
 
 void tsdlc_stream_drop(struct tsdlc_stream *stream)
 {
     stream->packet.lost++;
     stream->gap_limit = 0;
-    tsdlc_stream_leave(stream);
+    tsdlc_stream_leave_slowly(stream);
+}
+
+static void unlock(const struct tsdlc_stream *stream, uintptr_t key)
+{
+    if (stream->options.unlock)
+        stream->options.unlock(stream->options.context, key);
+}
+
+static bool enter(struct tsdlc_stream *stream, bool is_event)
+{
+    uintptr_t key = stream->options.lock ? stream->options.lock(stream->options.context) : 0;
+    uint32_t gate = TSDLC_LOAD(stream->gate);
+    if (gate == TSDLC_GATE_FREE || gate == TSDLC_GATE_LOCKING) {
+        TSDLC_STORE(stream->gate, gate + 1);
+        TSDLC_INTERRUPT_FENCE();
+        stream->key = key;
+        return true;
+    }
+    if (is_event)
+        TSDLC_COUNT(stream->packet.interrupted);
+    unlock(stream, key);
+    return false;
 }
 
 bool tsdlc_stream_enter_slowly(struct tsdlc_stream *stream)
 {
-    if (stream->options.lock) {
-        uintptr_t key = stream->options.lock(stream->options.context);
-        if (TSDLC_LOAD(stream->gate) == TSDLC_GATE_LOCKING) {
-            TSDLC_STORE(stream->gate, TSDLC_GATE_LOCKED);
-            TSDLC_INTERRUPT_FENCE();
-            stream->key = key;
-            return true;
-        }
-        stream->options.unlock(stream->options.context, key);
-    }
-    stream->packet.interrupted++;
-    return false;
+    return enter(stream, true);
 }
 
-void tsdlc_stream_unlock(struct tsdlc_stream *stream)
+void tsdlc_stream_leave_slowly(struct tsdlc_stream *stream)
 {
     uintptr_t key = stream->key;
     TSDLC_INTERRUPT_FENCE();
-    TSDLC_STORE(stream->gate, TSDLC_GATE_LOCKING);
-    stream->options.unlock(stream->options.context, key);
+    TSDLC_STORE(stream->gate, TSDLC_LOAD(stream->gate) & ~UINT32_C(1));
+    unlock(stream, key);
 }
 
 bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_layout *layout,
@@ -237,35 +251,29 @@ bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_la
 {
     TSDLC_MEMSET(stream, 0, sizeof *stream);
     stream->gate = TSDLC_GATE_CLOSED;
-    if (!layout || !options->sink || !options->lock != !options->unlock || options->clock_bits > 64)
+    if (!layout || !options->sink || !options->lock != !options->unlock)
         return false;
     TSDLC_MEMCPY(&stream->options, options, sizeof *options);
     if (!options->clock)
         stream->options.clock = no_clock;
     stream->layout = layout;
     stream->framing = framing;
-    stream->gap_limit = layout->event_gap_limit;
+    stream->gap_limit = 1;
     stream->gate = options->lock ? TSDLC_GATE_LOCKING : TSDLC_GATE_FREE;
     return true;
 }
 
 static bool send_all(struct tsdlc_stream *stream, bool is_last)
 {
-    if (!tsdlc_stream_enter(stream)) {
-        stream->packet.interrupted--; /* it was no event */
+    if (!enter(stream, false))
         return false;
-    }
-    if (settle_time(stream, tsdlc_stream_clock(stream)) != 0)
-        stream->gap_limit = 0;
+    settle_time(stream, tsdlc_stream_clock(stream));
+    stream->gap_limit = 0;
     bool is_sent = stream->framing->send_all(stream, is_last);
-    if (!is_sent || !is_last) {
-        tsdlc_stream_leave(stream);
-        return is_sent;
-    }
-    TSDLC_STORE(stream->gate, TSDLC_GATE_CLOSED);
-    if (stream->options.lock)
-        stream->options.unlock(stream->options.context, stream->key);
-    return true;
+    if (is_sent && is_last)
+        TSDLC_STORE(stream->gate, TSDLC_GATE_CLOSED);
+    tsdlc_stream_leave_slowly(stream);
+    return is_sent;
 }
 
 bool tsdlc_stream_flush(struct tsdlc_stream *stream)

@@ -36,7 +36,7 @@ static bool serves(const struct tsdlc_ring *ring, const struct tsdlc_trace *trac
     return TSDLC_LOAD(ring->trace) == trace && ring->stream_index == stream_index;
 }
 
-static uint8_t gate_of(const struct tsdlc_ring *ring)
+static uint32_t gate_of(const struct tsdlc_ring *ring)
 {
     return TSDLC_LOAD(ring->page->stream.gate);
 }
@@ -246,7 +246,7 @@ bool tsdlc_rings_finish(struct tsdlc_trace *trace, bool is_gone)
 
 static bool try_seal(struct tsdlc_stream *stream)
 {
-    uint8_t gate = TSDLC_GATE_FREE;
+    uint32_t gate = TSDLC_GATE_FREE;
     return __atomic_compare_exchange_n(&stream->gate, &gate, TSDLC_GATE_CLOSED, false,
                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED) ||
            gate == TSDLC_GATE_CLOSED;

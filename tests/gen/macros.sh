@@ -118,7 +118,8 @@ list: { n = 2, items = [ [0] = 5, [1] = 6 ] }
 words: { s = "(null)", t = "a" }
 words: { s = "", t = "too " }
 words: { s = "", t = "wxyz" }'
-    babeltrace2 trace 2>&1 | expect_text - 'discarded 4 events'
+    expect_exit 0 babeltrace2 trace
+    expect_text stderr 'discarded 4 events'
     read_with trace <<'END'
 while (NEXT() > 0)
     continue;

@@ -37,9 +37,9 @@ struct tsdlc_stream_options {
      * layout has no way to show that the clock has wrapped more than once. False asks for a new
      * packet first, after which it is called again. */
     bool (*note_time)(void *context, uint64_t offset_bits, uint64_t time);
-    /* The width of a `clock` that wraps, or 0. An event or a flush must come once in each period.
-     */
-    uint32_t clock_bits;
+    /* For a `clock` that goes back to 0: the count at which it does, such as 1 << 16. An event or a
+     * flush must then come once in each period. */
+    uint64_t clock_period;
 
     /* The values of the fields with these names, where the schema has them. */
     uint32_t (*cpu_id)(void *context);
@@ -60,6 +60,8 @@ struct tsdlc_layout {
     /* Writes a packet's header and context at the start of the buffer and notes its late fields.
      * Gives their size in bits, or TSDLC_NO_ROOM if they pass `end_bits`. */
     size_t (*write_packet)(struct tsdlc_stream *stream, size_t end_bits);
+    /* tsdlc_stream_fit_gap, or NULL if each event's header can hold a whole time. */
+    bool (*fit_gap)(struct tsdlc_stream *stream, bool is_fresh);
     uint64_t event_gap_limit;  /* of the longest time that each event's header can hold */
     uint64_t packet_gap_limit; /* of timestamp_begin; 0 if there is none */
     uint32_t max_packet_bytes; /* what the size fields can express */
@@ -71,7 +73,10 @@ struct tsdlc_layout {
 #define TSDLC_NO_ROOM SIZE_MAX
 #define TSDLC_GAP_BACKWARDS (UINT64_C(1) << 63)
 #define TSDLC_GAP_UNKNOWN (TSDLC_GAP_BACKWARDS - 1) /* only a 64-bit time will do */
-#define TSDLC_GAP_DROPPED UINT64_MAX
+
+/* Positions in a packet stay in the lower half of a size_t, so adding a size does not overflow. */
+#define TSDLC_MOST_BYTES (SIZE_MAX / 16 - TSDLC_SLACK_BYTES)
+#define TSDLC_PACKET_BYTES(most) ((uint32_t)((most) < TSDLC_MOST_BYTES ? (most) : TSDLC_MOST_BYTES))
 
 /* An event adds 1 to the gate while it is being written. */
 enum tsdlc_gate {
@@ -85,16 +90,22 @@ enum tsdlc_gate {
 /* Private to the runtime and generated code. */
 struct tsdlc_stream {
     struct tsdlc_packet packet;
-    uint64_t gap_limit; /* the layout's, or 0 while a reader's clock may differ from packet.time */
-    uint8_t gate;
+    uint64_t gap_limit; /* a shorter gap needs no help; 0 while a reader's clock may be wrong */
+    uint32_t gate;
+    uint32_t fields_bits; /* after the header of an event that was started out of line */
     const struct tsdlc_layout *layout;
     const struct tsdlc_framing *framing;
     struct tsdlc_stream_options options;
     uintptr_t key;
-    uint64_t lost_reported;
-    uint64_t packet_count; /* that the sink has taken */
-    uint64_t base_bytes;   /* the offset of the buffer's start in all that the sink is given */
+    size_t lost_reported;    /* its low bits */
+    uint64_t gap;            /* of that event */
+    uint64_t wrapped_cycles; /* what a short clock has counted in its earlier periods */
+    uint64_t packet_count;   /* that the sink has taken */
+    uint64_t base_bytes;     /* the offset of the buffer's start in all that the sink is given */
 };
+
+/* Sees that a reader can tell the time of the next event. False: only a new packet can help. */
+bool tsdlc_stream_fit_gap(struct tsdlc_stream *stream, bool is_fresh);
 
 /* The code for packets with a size, and for an endless one. It is chosen in the caller, so that a
  * program links only the kind that its layouts need. */

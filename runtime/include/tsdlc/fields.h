@@ -9,7 +9,15 @@
 /* With TSDLC_NO_ROOM, what a function gives in place of the position after its field. */
 #define TSDLC_BAD_VALUE (SIZE_MAX - 1)
 
-TSDLC_INLINE bool tsdlc_fits(size_t at_bits, uint64_t size_bits, size_t end_bits)
+/* Compared by halves where that is shorter. */
+TSDLC_INLINE bool tsdlc_exceeds(uint64_t count, uint32_t most)
+{
+    return TSDLC_UNLIKELY(SIZE_MAX > UINT32_MAX ? count > most
+                                                : count >> 32 || (uint32_t)count > most);
+}
+
+/* `size_bits` is at most that of the largest event, so the sum fits. */
+TSDLC_INLINE bool tsdlc_fits(size_t at_bits, size_t size_bits, size_t end_bits)
 {
     return TSDLC_LIKELY(at_bits + size_bits <= end_bits);
 }
@@ -24,22 +32,32 @@ TSDLC_INLINE size_t tsdlc_append_padding(uint8_t *base, size_t at_bits, uint32_t
     return aligned_bits;
 }
 
+TSDLC_INLINE const char *tsdlc_text_or(const char *text, const char *if_null)
+{
+    return TSDLC_LIKELY(text) ? text : if_null;
+}
+
+#define TSDLC_NULL_TEXT "(null)"
+
 /* Gives TSDLC_NO_ROOM unless the string, and `after_bits` more, fit. */
 TSDLC_PER_EVENT size_t tsdlc_append_string(uint8_t *base, size_t at_bits, size_t end_bits,
                                            uint32_t after_bits, const char *text)
 {
+    text = tsdlc_text_or(text, TSDLC_NULL_TEXT);
+#if TSDLC_WANTS_SIZE
+    for (; tsdlc_fits(at_bits, 8 + after_bits, end_bits); at_bits += 8)
+        if (!(base[at_bits / 8] = (uint8_t)*text++))
+            return at_bits + 8;
+    return TSDLC_NO_ROOM;
+#else
     size_t len_bytes = TSDLC_STRLEN(text);
-    if (!tsdlc_fits(at_bits, (uint64_t)len_bytes * 8 + 8 + after_bits, end_bits))
+    if (TSDLC_UNLIKELY(at_bits + (uint64_t)len_bytes * 8 + 8 + after_bits > end_bits))
         return TSDLC_NO_ROOM;
     tsdlc_copy_bytes(base + at_bits / 8, text, len_bytes);
     /* Not copied, so that a string which changes meanwhile still ends. */
     base[at_bits / 8 + len_bytes] = 0;
     return at_bits + len_bytes * 8 + 8;
-}
-
-TSDLC_INLINE const char *tsdlc_text_or(const char *text, const char *if_null)
-{
-    return TSDLC_LIKELY(text) ? text : if_null;
+#endif
 }
 
 /* Cuts or pads the text to `len_bytes`, and reads no further than that or its NUL. */
@@ -74,6 +92,12 @@ TSDLC_INLINE void tsdlc_note_late_field(struct tsdlc_stream *stream, enum tsdlc_
 {
     struct tsdlc_late_field field = {(uint32_t)at_bits, size_bits, is_big_endian};
     stream->packet.late[which] = field;
+}
+
+TSDLC_INLINE const uint8_t *tsdlc_stream_uuid(const struct tsdlc_stream *stream,
+                                              const uint8_t *declared)
+{
+    return stream->options.uuid ? stream->options.uuid : declared;
 }
 
 TSDLC_INLINE uint32_t tsdlc_stream_cpu_id(const struct tsdlc_stream *stream)

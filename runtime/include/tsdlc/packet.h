@@ -30,15 +30,28 @@ struct tsdlc_packet {
     struct tsdlc_late_field late[TSDLC_LATE_COUNT];
 };
 
-/* Fills in the late fields of the packet at `bytes`, and gives its size in bytes. */
+/* A late field starts as 0 and its value only grows, so its leading zeros are there already. */
+static inline void tsdlc_late_raise(uint8_t *bytes, const struct tsdlc_late_field *field,
+                                    uint64_t value)
+{
+    for (uint32_t bit = 0; value && bit < field->size_bits; bit++, value >>= 1) {
+        size_t at_bits = field->at_bits;
+        at_bits = field->is_big_endian ? (at_bits + field->size_bits - 1 - bit) ^ 7 : at_bits + bit;
+        uint8_t *to = bytes + at_bits / 8;
+        *to ^= (uint8_t)((((uint32_t)*to >> at_bits % 8 ^ (uint32_t)value) & 1) << at_bits % 8);
+    }
+}
+
+/* Fills in the late fields of the packet at `bytes`, and gives its size in bytes. It may be done
+ * again, with values that are no smaller. */
 static inline size_t tsdlc_packet_finish(uint8_t *bytes, const struct tsdlc_late_field *late,
                                          size_t content_bits, uint64_t end_time, uint64_t lost)
 {
     size_t len_bytes = (content_bits + 7) / 8;
-    const uint64_t values[TSDLC_LATE_COUNT] = {len_bytes * 8, content_bits, end_time, lost};
-    for (int i = 0; i < TSDLC_LATE_COUNT; i++)
-        tsdlc_patch_bits(bytes, late[i].at_bits, late[i].size_bits, late[i].is_big_endian,
-                         values[i]);
+    tsdlc_late_raise(bytes, &late[TSDLC_LATE_PACKET_SIZE], len_bytes * 8);
+    tsdlc_late_raise(bytes, &late[TSDLC_LATE_CONTENT_SIZE], content_bits);
+    tsdlc_late_raise(bytes, &late[TSDLC_LATE_END_TIME], end_time);
+    tsdlc_late_raise(bytes, &late[TSDLC_LATE_EVENTS_DISCARDED], lost);
     return len_bytes;
 }
 

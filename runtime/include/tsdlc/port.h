@@ -26,8 +26,10 @@
 
 /* What every event runs: copied into each for speed, or shared when size is asked for. */
 #ifdef __OPTIMIZE_SIZE__
+#define TSDLC_WANTS_SIZE 1
 #define TSDLC_PER_EVENT TSDLC_SHARED
 #else
+#define TSDLC_WANTS_SIZE 0
 #define TSDLC_PER_EVENT TSDLC_INLINE
 #endif
 
@@ -45,6 +47,12 @@
 #define TSDLC_LOAD(object) __atomic_load_n(&(object), __ATOMIC_RELAXED)
 #define TSDLC_STORE(object, value) __atomic_store_n(&(object), value, __ATOMIC_RELAXED)
 #define TSDLC_STORE_RELEASE(object, value) __atomic_store_n(&(object), value, __ATOMIC_RELEASE)
+/* Adds 1, in a way that is safe from interrupts if the processor has one. */
+#if __GCC_ATOMIC_INT_LOCK_FREE == 2
+#define TSDLC_COUNT(object) (void)__atomic_fetch_add(&(object), 1, __ATOMIC_RELAXED)
+#else
+#define TSDLC_COUNT(object) (void)(object)++
+#endif
 /* Orders memory as a signal handler or an interrupt on this core sees it. */
 #define TSDLC_INTERRUPT_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 

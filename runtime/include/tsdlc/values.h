@@ -16,7 +16,7 @@ TSDLC_INLINE void tsdlc_copy_ends(uint8_t *to, const uint8_t *from, size_t len_b
 TSDLC_INLINE void tsdlc_copy_bytes(void *to, const void *from, size_t len_bytes)
 {
     const uint8_t *from_bytes = (const uint8_t *)from;
-#ifndef __OPTIMIZE_SIZE__
+#if !TSDLC_WANTS_SIZE
     uint8_t *to_bytes = (uint8_t *)to;
     if (!__builtin_constant_p(len_bytes))
         TSDLC_FORGET_TARGET(from_bytes);
