@@ -3,7 +3,7 @@
 embed = awk -v srcdir='$(srcdir)' $(1) -f $(srcdir)/templates/embed.awk $< >$@.tmp && mv $@.tmp $@
 
 # The core's sources are embedded too, for `gen --freestanding`.
-CORE_HEADERS := port.h bits.h floats.h values.h packet.h core.h event.h fields.h
+CORE_HEADERS := port.h bits.h floats.h values.h packet.h core.h event.h fields.h flight.h
 CORE_SOURCES := $(sort $(notdir $(wildcard $(srcdir)/runtime/core/*.c)))
 CORE_FILES := $(foreach file,$(CORE_HEADERS),tsdlc/$(file) runtime/include/tsdlc/$(file)) \
 	$(foreach file,$(CORE_SOURCES),tsdlc_$(file) runtime/core/$(file))

@@ -101,6 +101,15 @@ void @p@_set_packet_fields(const struct @p@_packet_fields *fields);
 /* Sends @P@_TRACE and @P@_SPAN to `stream` and turns all events on, or off if it is NULL. */
 void @p@_trace_to(struct @p@_stream *stream);
 
+/* Opens a stream inside `memory` that keeps its newest packets there, to be read from a dump of it.
+ * The options need no buffer or sink. NULL if two packets do not fit, or packets have no size. */
+TSDLC_INLINE struct @p@_stream *@p@_flight_open(void *memory, size_t len_bytes, size_t packet_bytes, const struct tsdlc_stream_options *options)
+{
+    struct tsdlc_stream_options own = *options;
+    struct @p@_stream *stream = (struct @p@_stream *)tsdlc_flight_lay_out(memory, len_bytes, packet_bytes, &own);
+    return stream && @p@_stream_open(stream, &own) && tsdlc_flight_start(&stream->core) ? stream : NULL;
+}
+
 /* Turns one event on or off. */
 #define @P@_TRACE_ENABLE(event, is_on) TSDLC_STORE(@p@_enabled[@P@_TRACE_INDEX_##event], (uint8_t)!!(is_on))
 

@@ -93,7 +93,7 @@ struct emit_files emit_all(struct tsdlc_arena *arena, const struct tsdlc_plan *p
         return files;
 
     const char *definitions = c_shared_definitions(&emitter);
-    add_module(&emitter, &files, "trace", options->is_freestanding ? "core" : "trace", writer,
+    add_module(&emitter, &files, "trace", options->is_freestanding ? "flight" : "trace", writer,
                definitions);
     add_module(&emitter, &files, "reader", "read", reader, definitions);
     add_file(&emitter, &files, FORMAT(&emitter, "%s.metadata", options->prefix), metadata->text);

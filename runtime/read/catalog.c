@@ -2,10 +2,12 @@
 #include "runtime/read/catalog.h"
 
 #include "gen/model/load.h"
+#include "runtime/read/flight_dump.h"
 #include "support/map.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,14 +78,44 @@ static struct tsdlc_trace *add_trace(struct search *search, const char *path,
     return trace;
 }
 
-static void add_file(struct tsdlc_catalog *catalog, struct tsdlc_trace *trace, const char *path)
+static struct tsdlc_stream_file *new_file(struct tsdlc_catalog *catalog, struct tsdlc_trace *trace,
+                                          const char *path)
 {
     struct tsdlc_stream_file *file = TSDLC_NEW(&catalog->arena, struct tsdlc_stream_file);
     *file = (struct tsdlc_stream_file){.path = path, .trace = trace};
-    *TSDLC_APPEND(&catalog->arena, catalog->files, catalog->file_count) = file;
+    return *TSDLC_APPEND(&catalog->arena, catalog->files, catalog->file_count) = file;
+}
+
+/* Each flight ring of a dump stands as a file. The rest is the target's other memory. */
+static void replace_with_rings(struct tsdlc_catalog *catalog, struct tsdlc_stream_file *dump)
+{
+    struct tsdlc_flight_ring ring;
+    bool has_rings = false;
+    for (uint64_t at_bytes = 0; tsdlc_flight_find(&dump->image, at_bytes, &ring);) {
+        struct tsdlc_stream_file *file = new_file(catalog, dump->trace, dump->path);
+        const char *cause = tsdlc_flight_unroll(&ring, &file->image);
+        if (cause)
+            add_fault(catalog, TSDLC_ERROR_DAMAGED,
+                      tsdlc_arena_format(&catalog->arena,
+                                         "%s: the flight ring at byte %" PRIu64 " %s", dump->path,
+                                         ring.offset_bytes, cause));
+        file->is_flight_ring = true;
+        has_rings |= file->image.bytes != NULL;
+        catalog->total_bytes += file->image.len_bytes;
+        at_bytes = ring.offset_bytes + (file->image.bytes ? tsdlc_flight_bytes(&ring.header) : 1);
+    }
+    if (has_rings)
+        tsdlc_stream_image_close(&dump->image);
+}
+
+static void add_file(struct tsdlc_catalog *catalog, struct tsdlc_trace *trace, const char *path)
+{
+    struct tsdlc_stream_file *file = new_file(catalog, trace, path);
     char why[1024];
     if (!tsdlc_stream_image_open(&file->image, path, why, sizeof why))
         add_fault(catalog, TSDLC_ERROR_SYSTEM, tsdlc_arena_format(&catalog->arena, "%s", why));
+    if (catalog->is_raw && !catalog->is_growing)
+        replace_with_rings(catalog, file);
     catalog->total_bytes += file->image.len_bytes;
 }
 

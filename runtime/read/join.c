@@ -37,6 +37,7 @@ static struct piece *add_piece(struct joiner *joiner, struct tsdlc_extent extent
     const uint8_t *role_bits = first->layout->role_bits;
     piece->extent.layout = first->layout;
     piece->has_instance = role_bits[TSDLC_ROLE_STREAM_INSTANCE_ID] &&
+                          !extent.file->is_flight_ring &&
                           (role_bits[TSDLC_ROLE_BEGIN_TIME] || joiner->catalog->is_raw ||
                            tsdlc_packet_number_bits(first->layout));
     if (piece->has_instance)
@@ -224,8 +225,8 @@ void tsdlc_catalog_join(struct tsdlc_catalog *catalog, struct tsdlc_decoder *dec
         const struct tsdlc_stream_file *file = catalog->files[i];
         const struct tsdlc_extent whole = {.file = file, .end_bytes = file->image.len_bytes};
         if (whole.end_bytes)
-            (catalog->is_raw ? add_capture : add_whole_file)(&joiner, whole,
-                                                             file->trace->file_count++);
+            (catalog->is_raw && !file->is_flight_ring ? add_capture : add_whole_file)(
+                &joiner, whole, file->trace->file_count++);
     }
     if (!joiner.piece_count)
         return;

@@ -11,6 +11,7 @@ struct tsdlc_stream_file {
     const char *path;
     struct tsdlc_trace *trace;
     struct tsdlc_stream_image image;
+    bool is_flight_ring; /* and so a stream of its own, whatever its packets say */
 };
 
 /* Consecutive packets of one stream, with any damage among them: usually a whole file. */
