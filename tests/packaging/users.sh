@@ -194,6 +194,34 @@ test_cmake_names_what_is_wrong() {
         'tsdlc_generate(x a)'
 }
 
+# tool_chosen_with CMAKE-ARGUMENT...
+tool_chosen_with() {
+    rm -rf out
+    cmake -B out -Dtsdlc_DIR="$PREFIX/lib/cmake/tsdlc" "$@" | sed -n 's/^-- tool: //p'
+}
+
+test_cmake_chooses_a_tool_that_runs_here() {
+    need cmake
+    install_here 'my tools'
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(p NONE)
+set(CMAKE_FIND_ROOT_PATH /no/such/sysroot)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)
+find_package(tsdlc REQUIRED)
+get_target_property(tool tsdlc::tool IMPORTED_LOCATION)
+message(STATUS "tool: ${tool}")
+END
+    mkdir host
+    cp "$TOOL" host/tsdlc
+    PATH=$PWD/host:$PATH
+    expect_equal "$(tool_chosen_with)" "$PREFIX/bin/tsdlc"
+    expect_equal "$(tool_chosen_with -DTSDLC_EXECUTABLE="$TOOL")" "$TOOL"
+    chmod -x "$PREFIX/bin/tsdlc"
+    expect_equal "$(tool_chosen_with)" "$PWD/host/tsdlc"
+}
+
 test_cxx_example_writes_and_reads() {
     need cmake g++
     install_here 'my tools'
