@@ -18,6 +18,7 @@ struct search {
     struct tsdlc_trace *given; /* the metadata for bare streams */
     size_t root_len;           /* of the path being searched */
     struct tsdlc_map seen;     /* by device and inode */
+    struct tsdlc_map twins;    /* by metadata text without identity */
     uint32_t found_count;      /* traces, be they unreadable or seen before */
     const char *errors;        /* of the metadata being loaded */
 };
@@ -53,20 +54,57 @@ static const char *name_trace(struct search *search, const struct tsdlc_trace_in
                               host && *rest ? "/" : "", rest);
 }
 
+/* Each process of a program leaves a trace of its own, with the same metadata but for the UUID and
+ * the clocks' offsets. Such traces share one model. */
+static void **find_twin(struct search *search, struct tsdlc_arena *scratch,
+                        const struct tsdlc_metadata_text *metadata)
+{
+    const char *text = metadata->text;
+    char *key = TSDLC_NEW_ARRAY(scratch, char, metadata->len_bytes);
+    char *end = mempcpy(key, text, metadata->uuid_begin);
+    end = mempcpy(end, text + metadata->uuid_end, metadata->clocks_begin - metadata->uuid_end);
+    end = mempcpy(end, text + metadata->clocks_end, metadata->len_bytes - metadata->clocks_end);
+    return tsdlc_map_at(&search->catalog->arena, &search->twins, key, (size_t)(end - key));
+}
+
+static struct tsdlc_trace *load_trace(struct search *search, const char *metadata_path,
+                                      enum tsdlc_strictness strictness)
+{
+    struct tsdlc_catalog *catalog = search->catalog;
+    struct tsdlc_arena *own = TSDLC_NEW(&catalog->arena, struct tsdlc_arena);
+    *TSDLC_APPEND(&catalog->arena, catalog->models, catalog->model_count) = own;
+    own->on_exhaustion = catalog->arena.on_exhaustion;
+    struct tsdlc_diagnostics diagnostics = {.sink = take_diagnostic, .context = search};
+    struct tsdlc_metadata_text metadata;
+    /* A trace that stands alone, as most do, is spared the text. */
+    const bool may_have_twin = catalog->trace_count > 0;
+    search->errors = NULL;
+    const struct tsdlc_model *model = tsdlc_model_load(own, metadata_path, strictness, &diagnostics,
+                                                       may_have_twin ? &metadata : NULL);
+    if (!model) {
+        tsdlc_arena_free(own);
+        add_fault(catalog, TSDLC_ERROR_METADATA, search->errors);
+        return NULL;
+    }
+    void **twin = may_have_twin ? find_twin(search, own, &metadata) : NULL;
+    struct tsdlc_trace *trace =
+        tsdlc_trace_build(&catalog->arena, model, twin ? *twin : NULL, catalog->event_count);
+    if (twin && *twin)
+        tsdlc_arena_free(own);
+    else if (twin)
+        *twin = trace;
+    return trace;
+}
+
 static struct tsdlc_trace *add_trace(struct search *search, const char *path,
                                      const char *metadata_path, enum tsdlc_strictness strictness)
 {
     struct tsdlc_catalog *catalog = search->catalog;
     struct tsdlc_arena *arena = &catalog->arena;
-    struct tsdlc_diagnostics diagnostics = {.sink = take_diagnostic, .context = search};
-    search->errors = NULL;
-    const struct tsdlc_model *model =
-        tsdlc_model_load(arena, metadata_path, strictness, &diagnostics, NULL);
-    if (!model) {
-        add_fault(catalog, TSDLC_ERROR_METADATA, search->errors);
+    struct tsdlc_trace *trace = load_trace(search, metadata_path, strictness);
+    if (!trace)
         return NULL;
-    }
-    struct tsdlc_trace *trace = tsdlc_trace_build(arena, model, catalog->event_count);
+    const struct tsdlc_model *model = trace->model;
     trace->info.path = path;
     trace->info.name = name_trace(search, &trace->info);
     trace->metadata_path = metadata_path;
@@ -261,5 +299,7 @@ void tsdlc_catalog_free(struct tsdlc_catalog *catalog)
 {
     for (uint32_t i = 0; i < catalog->file_count; i++)
         tsdlc_stream_image_close(&catalog->files[i]->image);
+    for (uint32_t i = 0; i < catalog->model_count; i++)
+        tsdlc_arena_free(catalog->models[i]);
     tsdlc_arena_free(&catalog->arena);
 }

@@ -19,12 +19,13 @@ struct tsdlc_open_fault {
 
 struct tsdlc_catalog {
     struct tsdlc_arena arena;
+    struct tsdlc_arena **models; /* one for each metadata file; empty where a twin serves */
     struct tsdlc_trace **traces;
     struct tsdlc_stream_file **files;
     const struct tsdlc_event_layout **events;
     struct tsdlc_source_stream *streams; /* in the order that settles equal times */
     struct tsdlc_open_fault *faults;     /* of traces and files that had to be left out */
-    uint32_t trace_count, file_count, event_count, stream_count, fault_count;
+    uint32_t model_count, trace_count, file_count, event_count, stream_count, fault_count;
     uint32_t register_count; /* that a decoder needs */
     uint64_t total_bytes;
     bool is_raw, is_growing;

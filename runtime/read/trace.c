@@ -97,10 +97,6 @@ static void build_stream(struct tsdlc_arena *arena, struct tsdlc_trace *trace,
     stream->has_fixed_packets = (!trace->packet_header || trace->packet_header->is_fixed) &&
                                 (!stream->packet_context || stream->packet_context->is_fixed);
     stream->has_header_tid = tsdlc_field_with_role(declared->event_header, TSDLC_ROLE_TID);
-    if (declared->clock) {
-        stream->freq_hz = declared->clock->freq_hz;
-        stream->origin_ns = clock_origin_ns(declared->clock);
-    }
     note_roles(stream, trace->model->packet_header);
     note_roles(stream, declared->packet_context);
 
@@ -180,26 +176,35 @@ static void find_magic(struct tsdlc_trace *trace)
     }
 }
 
+static void set_clock(struct tsdlc_stream_layout *stream, const struct tsdlc_clock_class *clock)
+{
+    stream->freq_hz = clock ? clock->freq_hz : 0;
+    stream->origin_ns = clock ? clock_origin_ns(clock) : 0;
+}
+
 struct tsdlc_trace *tsdlc_trace_build(struct tsdlc_arena *arena, const struct tsdlc_model *model,
-                                      uint32_t first_event_index)
+                                      const struct tsdlc_trace *twin, uint32_t first_event_index)
 {
     struct tsdlc_trace *trace = TSDLC_NEW(arena, struct tsdlc_trace);
     trace->info.has_uuid = model->has_uuid;
     memcpy(trace->info.uuid, model->uuid, sizeof model->uuid);
-    trace->model = model;
-    trace->plan = tsdlc_plan_build(arena, model);
-    trace->routines = tsdlc_routines_build(arena, trace->plan);
+    trace->model = twin ? twin->model : model;
+    trace->plan = twin ? twin->plan : tsdlc_plan_build(arena, model);
+    trace->routines = twin ? twin->routines : tsdlc_routines_build(arena, trace->plan);
+    trace->has_links = twin ? twin->has_links : find_links(arena, trace);
     trace->packet_header = routine_of(trace, trace->plan->packet_header);
-    trace->has_links = find_links(arena, trace);
-    const struct tsdlc_field *uuid = tsdlc_field_with_role(model->packet_header, TSDLC_ROLE_UUID);
+    const struct tsdlc_field *uuid =
+        tsdlc_field_with_role(trace->model->packet_header, TSDLC_ROLE_UUID);
     trace->uuid_field = uuid && model->has_uuid ? uuid->type : NULL;
     find_magic(trace);
 
     trace->events = TSDLC_NEW_ARRAY(arena, struct tsdlc_event_layout, model->event_count);
     struct tsdlc_stream_layout *streams =
         TSDLC_NEW_ARRAY(arena, struct tsdlc_stream_layout, model->stream_count);
-    for (uint32_t i = 0; i < model->stream_count; i++)
-        build_stream(arena, trace, model->streams[i], &streams[i]);
+    for (uint32_t i = 0; i < model->stream_count; i++) {
+        build_stream(arena, trace, trace->model->streams[i], &streams[i]);
+        set_clock(&streams[i], model->streams[i]->clock);
+    }
     trace->streams = streams;
     for (uint32_t i = 0; i < model->event_count; i++)
         trace->events[i].info.index = first_event_index + i;

@@ -54,7 +54,7 @@ struct tsdlc_stream_layout {
 struct tsdlc_trace {
     struct tsdlc_trace_info info; /* first, so that either leads to the other */
     const char *metadata_path;
-    const struct tsdlc_model *model;
+    const struct tsdlc_model *model; /* whose UUID and clock attributes may be a twin's */
     const struct tsdlc_plan *plan;
     const struct tsdlc_routine *routines;
     const struct tsdlc_routine *packet_header;
@@ -73,9 +73,11 @@ struct tsdlc_trace {
 
 #define TSDLC_PACKET_MAGIC UINT32_C(0xc1fc1fc1)
 
-/* The events get indexes from `first_event_index` on. */
+/* The events get indexes from `first_event_index` on. `twin`, unless it is NULL, is a trace whose
+ * model differs only in its UUID and its clocks' attributes: that model is then used, and `model`
+ * need not be kept. */
 struct tsdlc_trace *tsdlc_trace_build(struct tsdlc_arena *arena, const struct tsdlc_model *model,
-                                      uint32_t first_event_index);
+                                      const struct tsdlc_trace *twin, uint32_t first_event_index);
 
 /* NULL if there is none with the id. */
 const struct tsdlc_stream_layout *tsdlc_trace_stream(const struct tsdlc_trace *trace, uint64_t id);

@@ -99,6 +99,15 @@ def origins_and_contexts():
                         s=packet(data, 1, 40, context=given)))
 
 
+def twins():
+    """Traces whose metadata differs only in identity."""
+    for i, freq in enumerate([1000, 1000, 500, 10**9, 1000]):
+        uuid = str(uuids.UUID(int=i + 1)) if i != 3 else None
+        write(f"all/{i}", metadata(uuid, f"freq = {freq}; offset_s = {9 - i};"),
+              s=packet(tick(5, i) + tick(2500, 10 + i), 1, 3000, uuid=uuid))
+    equal(len(numbers(agree("all"))), 10)
+
+
 def rotated_files():
     made = packets(12)
     write("t", metadata(), **{f"s_{i}": made[i] for i in range(12) if i != 5})

@@ -23,6 +23,11 @@ test_host_process_and_contexts() {
     scenario agree origins_and_contexts
 }
 
+test_traces_that_share_a_model_keep_their_clocks() {
+    need babeltrace2
+    scenario agree twins
+}
+
 test_rotated_files_and_overlapping_snapshots_are_one_stream() {
     need babeltrace2
     scenario agree rotated_files
