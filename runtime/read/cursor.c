@@ -78,13 +78,15 @@ static void count_losses(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *
     uint64_t events =
         counted(last->discarded, next->discarded, layout->role_bits[TSDLC_ROLE_EVENTS_DISCARDED]);
     uint64_t packets = counted(last->number, next->number, tsdlc_packet_number_bits(layout));
+    /* A tracer that crashed has left some packets without their end. */
+    const uint64_t last_end = last->end_cycles ? last->end_cycles : last->begin_cycles;
+    const uint64_t next_end = next->end_cycles ? next->end_cycles : next->begin_cycles;
     /* LTTng writes a stale count into some packets, which must not count a loss twice. */
     if (!events && packets)
         next->discarded = last->discarded;
-    add_loss(cursor, &cursor->lost_events,
-             loss_between(layout, events, last->end_cycles, next->end_cycles));
+    add_loss(cursor, &cursor->lost_events, loss_between(layout, events, last_end, next_end));
     add_loss(cursor, &cursor->lost_packets,
-             loss_between(layout, packets ? packets - 1 : 0, last->end_cycles, next->begin_cycles));
+             loss_between(layout, packets ? packets - 1 : 0, last_end, next->begin_cycles));
 }
 
 static void take_packet(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *packet)

@@ -73,6 +73,12 @@ def stale_loss_counts():
     equal(re.findall(r"discarded (\d+)", done.stderr), ["50", "7"])
 
 
+def losses_beside_unfinished_packets():
+    made = [packet(tick(5, 0), 4, 0), packet(tick(9, 1), 8, 0, 1, 2)]
+    holds(tsdlc("print", "--clock-seconds", write("t", metadata(), s=made)).stderr,
+          "2 events between [0.000000004] and [0.000000008]")
+
+
 def limit_time():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 

@@ -43,6 +43,10 @@ test_a_stale_loss_count_is_not_counted_twice() {
     scenario layouts stale_loss_counts
 }
 
+test_losses_beside_packets_without_an_end() {
+    scenario layouts losses_beside_unfinished_packets
+}
+
 test_no_length_is_trusted() {
     scenario layouts huge_lengths
 }

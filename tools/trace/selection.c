@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+enum {
+    MAX_TRIES = 10,
+    RETRY_NS = 200000000
+};
+
 bool selection_take_option(struct selection *selection, int option)
 {
     switch (option) {
@@ -154,16 +159,32 @@ static bool prepare(struct selection *selection, struct tsdlc_reader *reader)
     return true;
 }
 
+/* A writer may be in the middle of its metadata, or removing a file, so a new fault in a growing
+ * trace is believed only once it has lasted a while. */
+static struct tsdlc_reader *open_reader(struct selection *selection, struct tsdlc_error *error)
+{
+    for (int tries = 1;; tries++) {
+        const struct tsdlc_read_options options = {
+            .metadata_path = selection->metadata_path,
+            .is_growing = selection->is_growing,
+            .listener.on_warning = selection->has_opened ? NULL : report_warning};
+        struct tsdlc_reader *reader =
+            tsdlc_reader_open(selection->paths, selection->path_count, &options, error);
+        const uint32_t fault_count = reader ? reader->catalog->fault_count : UINT32_MAX;
+        selection->has_opened = true;
+        if (!selection->is_growing || fault_count <= selection->fault_count || tries == MAX_TRIES) {
+            selection->fault_count = fault_count;
+            return reader;
+        }
+        tsdlc_reader_close(reader);
+        nanosleep(&(struct timespec){.tv_nsec = RETRY_NS}, NULL);
+    }
+}
+
 struct tsdlc_reader *selection_open(struct selection *selection)
 {
-    const struct tsdlc_read_options options = {.metadata_path = selection->metadata_path,
-                                               .is_growing = selection->is_growing,
-                                               .listener.on_warning =
-                                                   selection->has_opened ? NULL : report_warning};
     struct tsdlc_error error;
-    struct tsdlc_reader *reader =
-        tsdlc_reader_open(selection->paths, selection->path_count, &options, &error);
-    selection->has_opened = true;
+    struct tsdlc_reader *reader = open_reader(selection, &error);
     if (!reader) {
         report_error(&error);
         return NULL;

@@ -65,6 +65,7 @@ struct selection {
     /* Worked out by selection_open. */
     bool has_opened, has_range;
     int64_t begin_ns, end_ns;
+    uint32_t fault_count; /* of traces and files that could not be opened */
 };
 
 /* False if the option, with its optarg, is not one of those above. */
