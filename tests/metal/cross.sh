@@ -8,7 +8,7 @@ build_libraries() {
     LIBRARIES=$OUTDIR/cross/$TARGET
     mkdir -p "$LIBRARIES"
     [[ -e $LIBRARIES/Makefile ]] ||
-        (cd "$LIBRARIES" && "$SRCDIR/configure" -q --host="$TARGET" CC="$TARGET-gcc" \
+        (cd "$LIBRARIES" && "$SRCDIR/configure" -q --enable-runtime-only --host="$TARGET" CC="$TARGET-gcc" \
             CFLAGS='-O2 -Werror' CPPFLAGS= LDFLAGS=)
     make -s -C "$LIBRARIES" out/lib/libtsdlc.a out/lib/libtsdlc-read.a
 }
