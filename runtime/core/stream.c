@@ -250,7 +250,6 @@ bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_la
                               const struct tsdlc_framing *framing)
 {
     TSDLC_MEMSET(stream, 0, sizeof *stream);
-    stream->gate = TSDLC_GATE_CLOSED;
     if (!layout || !options->sink || !options->lock != !options->unlock)
         return false;
     TSDLC_MEMCPY(&stream->options, options, sizeof *options);
@@ -259,7 +258,8 @@ bool tsdlc_stream_open_framed(struct tsdlc_stream *stream, const struct tsdlc_la
     stream->layout = layout;
     stream->framing = framing;
     stream->gap_limit = 1;
-    stream->gate = options->lock ? TSDLC_GATE_LOCKING : TSDLC_GATE_FREE;
+    TSDLC_INTERRUPT_FENCE();
+    TSDLC_STORE(stream->gate, options->lock ? TSDLC_GATE_LOCKING : TSDLC_GATE_FREE);
     return true;
 }
 

@@ -58,6 +58,14 @@ check_threads_and_signals() {
     "$TSDLC" print signals | awk -f "$lanes" | diff expected -
 }
 
+# The ring file of a writer that died is in that writer's byte order.
+check_crash() {
+    cross_build crash "$SRCDIR/tests/hosted/crash.c" gen/app_trace.c
+    ulimit -c 0
+    TSDLC_OUTPUT=crashed TSDLC_BUFFER=16K expect_exit 134 emulate crash abort_after 3000
+    expect_equal "$("$TSDLC" print crashed | awk -f "$SRCDIR/tests/hosted/lanes.awk")" "0 0 3000 3000"
+}
+
 check_flight_ring() {
     generate
     cross_build flight "$HERE/flight.c" gen/app_trace.c
@@ -75,6 +83,7 @@ check_target() {
     build_libraries
     for seed in ${CROSS_SEEDS:-2 3 9}; do check_random_case "$seed"; done
     check_threads_and_signals
+    check_crash
     check_flight_ring
 }
 

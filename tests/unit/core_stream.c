@@ -232,9 +232,12 @@ static void each_way_out_gives_the_lock_back(void)
     ASSERT_SENT("\100\100\1\2\0" THEN "\1a\0" THEN "\50\50\2\2\2");
 }
 
-static void a_stream_with_incomplete_options_takes_nothing(void)
+static void a_stream_that_is_not_open_takes_nothing(void)
 {
     struct tsdlc_stream_options options = reset(20);
+    memset(&stream, 0, sizeof stream);
+    trace(1, "early");
+    CU_ASSERT(tsdlc_stream_lost(&stream) == 1 && !tsdlc_stream_close(&stream));
     CU_ASSERT(!tsdlc_stream_open(&stream, NULL, &options));
     options.lock = lock;
     CU_ASSERT(!tsdlc_stream_open(&stream, &sized, &options));
@@ -364,7 +367,7 @@ CU_TestInfo unit_tests[] = {
     UNIT_TEST(a_large_event_asks_for_a_larger_buffer),
     UNIT_TEST(without_a_lock_an_interrupting_event_is_counted),
     UNIT_TEST(each_way_out_gives_the_lock_back),
-    UNIT_TEST(a_stream_with_incomplete_options_takes_nothing),
+    UNIT_TEST(a_stream_that_is_not_open_takes_nothing),
     UNIT_TEST(a_short_clock_is_extended_by_events_and_flushes),
     UNIT_TEST(time_never_goes_backwards),
     UNIT_TEST(a_gap_too_long_for_an_event_takes_a_packet_and_then_a_note),

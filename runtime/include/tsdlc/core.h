@@ -78,13 +78,13 @@ struct tsdlc_layout {
 #define TSDLC_MOST_BYTES (SIZE_MAX / 16 - TSDLC_SLACK_BYTES)
 #define TSDLC_PACKET_BYTES(most) ((uint32_t)((most) < TSDLC_MOST_BYTES ? (most) : TSDLC_MOST_BYTES))
 
-/* An event adds 1 to the gate while it is being written. */
+/* An event sets the gate's lowest bit while it is being written. A zeroed stream is closed. */
 enum tsdlc_gate {
-    TSDLC_GATE_FREE,
+    TSDLC_GATE_CLOSED,
+    TSDLC_GATE_FREE = 4,
     TSDLC_GATE_BUSY,
     TSDLC_GATE_LOCKING,
-    TSDLC_GATE_LOCKED,
-    TSDLC_GATE_CLOSED
+    TSDLC_GATE_LOCKED
 };
 
 /* Private to the runtime and generated code. */

@@ -93,10 +93,18 @@ TSDLC_INLINE void tsdlc_event_keep_gap(const struct tsdlc_event *event)
         event->stream->gap = event->gap;
 }
 
-TSDLC_PER_EVENT void tsdlc_event_commit(struct tsdlc_stream *stream, size_t end_bits)
+TSDLC_PER_EVENT void tsdlc_stream_commit(struct tsdlc_stream *stream, size_t end_bits)
 {
     TSDLC_STORE_RELEASE(stream->packet.at_bits, (uint32_t)end_bits);
     tsdlc_stream_leave(stream);
+}
+
+/* The fence rules out a tail call, which would cost each event a second way out. */
+TSDLC_INLINE void tsdlc_event_commit(struct tsdlc_stream *stream, size_t end_bits)
+{
+    tsdlc_stream_commit(stream, end_bits);
+    if (TSDLC_WANTS_SIZE)
+        TSDLC_INTERRUPT_FENCE();
 }
 
 #endif
