@@ -90,9 +90,10 @@ static bool join_ring(struct opening *opening)
     uint8_t *bytes = (uint8_t *)image->bytes;
     size_t head_bytes =
         ring->view.kind == TSDLC_CHUNK_PART ? tsdlc_late_bytes(&ring->view.packet) : 0;
+    size_t shared_bytes = head_bytes < own_from ? head_bytes : own_from;
+    /* QEMU's user mode refuses a length of 0. */
     if (mprotect(bytes + own_from, image->mapped_bytes - own_from, PROT_READ | PROT_WRITE) != 0 ||
-        mprotect(bytes, head_bytes < own_from ? head_bytes : own_from, PROT_READ | PROT_WRITE) !=
-            0 ||
+        (shared_bytes && mprotect(bytes, shared_bytes, PROT_READ | PROT_WRITE) != 0) ||
         !tsdlc_read_at(opening->fd, bytes + own_from, (size_t)(kept_bytes - own_from), own_from))
         return check(opening, opening->path, strerror(errno));
     read_notes(opening, ring->start.record_count);

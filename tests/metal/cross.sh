@@ -26,7 +26,7 @@ emulate() {
 check_random_case() {
     local random=$SRCDIR/tests/random
     echo "seed $1"
-    rm -rf gen own hosted_trace && mkdir own
+    rm -rf gen own hosted_trace crashed && mkdir own
     random_case "$1"
     cp gen/rnd.metadata own/metadata
     cross_build rnd_trace.o -r -nostdlib gen/rnd_trace.c
@@ -42,6 +42,9 @@ check_random_case() {
     cross_build read -DIS_BY_NAME=0 "$random/read.c" gen/rnd_reader.c
     emulate read own
     emulate read hosted_trace
+    emulate hosted crashed die
+    [[ $(find crashed -name '*.ring') ]] || fail "no ring was left"
+    emulate read crashed
     expect_exit 0 "$TSDLC" gen other.tsdl -o gen --prefix rnd
     cross_build read -DIS_BY_NAME=1 -O0 "$random/read.c" gen/rnd_reader.c
     emulate read own
@@ -56,14 +59,6 @@ check_threads_and_signals() {
     expect_equal "$("$TSDLC" print threads | awk -f "$lanes")" "$(printf '%s 0 5000 5000\n' 0 1 2 3)"
     TSDLC_OUTPUT=signals emulate life timer_signals 50 >expected
     "$TSDLC" print signals | awk -f "$lanes" | diff expected -
-}
-
-# The ring file of a writer that died is in that writer's byte order.
-check_crash() {
-    cross_build crash "$SRCDIR/tests/hosted/crash.c" gen/app_trace.c
-    ulimit -c 0
-    TSDLC_OUTPUT=crashed TSDLC_BUFFER=16K expect_exit 134 emulate crash abort_after 3000
-    expect_equal "$("$TSDLC" print crashed | awk -f "$SRCDIR/tests/hosted/lanes.awk")" "0 0 3000 3000"
 }
 
 check_flight_ring() {
@@ -83,7 +78,6 @@ check_target() {
     build_libraries
     for seed in ${CROSS_SEEDS:-2 3 9}; do check_random_case "$seed"; done
     check_threads_and_signals
-    check_crash
     check_flight_ring
 }
 

@@ -65,7 +65,7 @@ static int step(void)
     struct memory last = *memory;
     int status = 0, count = 0;
     while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
-        if (memcmp(last.bytes, memory->bytes, sizeof last.bytes) ||
+        if (memcmp(last.bytes, memory->bytes, sizeof last.bytes) != 0 ||
             last.returned != memory->returned) {
             char path[64];
             snprintf(path, sizeof path, "dumps/%05d-%u", count++, memory->returned);

@@ -5,7 +5,7 @@
 
 build_flight() {
     generate
-    build flight tsdlc "$HERE/flight.c" gen/app_trace.c gen/tsdlc_*.c "$@"
+    build flight tsdlc "$HERE/flight.c" gen/app_trace.c gen/tsdlc_*.c
 }
 
 test_a_dump_between_any_two_instructions_is_whole() {

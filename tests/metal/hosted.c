@@ -1,4 +1,4 @@
-/* hosted DIRECTORY: writes the events of a random case through the hosted runtime. */
+/* hosted DIRECTORY [die]: writes the events of a random case through the hosted runtime. */
 #include "rnd_trace.h"
 #include "tests/metal/check.h"
 
@@ -15,9 +15,11 @@ static uint64_t read_clock(void *context)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
     CHECK(tsdlc_start(&(struct tsdlc_options){.output = argv[1], .read_clock = read_clock}));
 #include "write.inc"
+    if (argc > 2)
+        _Exit(0);
     tsdlc_stop();
     return tsdlc_lost() != 0;
 }
