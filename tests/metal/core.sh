@@ -32,18 +32,22 @@ test_small_code_writes_what_fast_code_does() {
     done
 }
 
-# libgcc has the shifts and products that this processor lacks.
+# expect_three_functions COMPILER...: libgcc has the shifts and products that this processor lacks.
+# Clang calls memcpy and memset by the names that Arm's ABI gives them.
+expect_three_functions() {
+    "$@" -mcpu=cortex-m0 -std=c11 "${STRICT[@]}" -Wcast-align -ffreestanding -nostdinc \
+        -isystem "$("$1" -print-file-name=include)" -Igen -c gen/*_trace.c gen/tsdlc_*.c
+    arm-none-eabi-gcc -mcpu=cortex-m0 -nostdlib -r ./*.o -lgcc -o tracer
+    arm-none-eabi-nm -u tracer >undefined
+    expect_text undefined memcpy
+    expect_equal "$(awk '$1 == "U" && $2 !~ /^(mem(cpy|set)|strlen|__aeabi_mem(cpy|set|clr)[48]?)$/' undefined)" ""
+}
+
 test_a_cortex_m0_needs_three_functions_of_the_c_library() {
     local level
-    need arm-none-eabi-gcc
+    need arm-none-eabi-gcc clang
     random_case 3 --freestanding
     expect_exit 0 "$TSDLC" gen --freestanding "$SRCDIR/tests/hosted/app.tsdl" -o gen
-    for level in -O0 -Os -O2; do
-        arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb -std=c11 "$level" "${STRICT[@]}" -Wcast-align \
-            -ffreestanding -nostdlib -nostdinc -isystem "$(arm-none-eabi-gcc -print-file-name=include)" \
-            -r gen/*_trace.c gen/tsdlc_*.c -Igen -lgcc -o tracer.o
-        arm-none-eabi-nm -u tracer.o >undefined
-        expect_text undefined memcpy
-        expect_equal "$(awk '$1 == "U" && $2 !~ /^(memcpy|memset|strlen)$/' undefined)" ""
-    done
+    for level in -O0 -Os -O2; do expect_three_functions arm-none-eabi-gcc "$level"; done
+    expect_three_functions clang --target=thumbv6m-none-eabi -Oz
 }

@@ -43,15 +43,19 @@
 #define TSDLC_WANTS_SPEED 0
 #endif
 
-/* Plain loads and stores of a word or less; never a read-modify-write. */
+/* Plain loads and stores of a word or less. TSDLC_COUNT adds 1, and is the one read-modify-write.
+ */
+#if __GCC_ATOMIC_INT_LOCK_FREE == 2
 #define TSDLC_LOAD(object) __atomic_load_n(&(object), __ATOMIC_RELAXED)
 #define TSDLC_STORE(object, value) __atomic_store_n(&(object), value, __ATOMIC_RELAXED)
 #define TSDLC_STORE_RELEASE(object, value) __atomic_store_n(&(object), value, __ATOMIC_RELEASE)
-/* Adds 1, in a way that is safe from interrupts if the processor has one. */
-#if __GCC_ATOMIC_INT_LOCK_FREE == 2
 #define TSDLC_COUNT(object) (void)__atomic_fetch_add(&(object), 1, __ATOMIC_RELAXED)
 #else
-#define TSDLC_COUNT(object) (void)(object)++
+/* For a processor without atomic instructions, clang would make each of those a library call. */
+#define TSDLC_LOAD(object) (*(const volatile __typeof__(object) *)&(object))
+#define TSDLC_STORE(object, value) (void)(*(volatile __typeof__(object) *)&(object) = (value))
+#define TSDLC_STORE_RELEASE(object, value) (TSDLC_INTERRUPT_FENCE(), TSDLC_STORE(object, value))
+#define TSDLC_COUNT(object) TSDLC_STORE(object, TSDLC_LOAD(object) + 1)
 #endif
 /* Orders memory as a signal handler or an interrupt on this core sees it. */
 #define TSDLC_INTERRUPT_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
