@@ -10,7 +10,7 @@ test_babeltrace_sees_each_loss_and_the_right_times() {
     generate
     mkdir trace && cp gen/app.metadata trace/metadata
     for level in -Os -O2; do
-        build losses tsdlc "$HERE/losses.c" gen/app_trace.c gen/tsdlc_stream.c "$level"
+        build_alone losses "$HERE/losses.c" "$level"
         ./losses >trace/stream 2>lost
         expect_exit 0 babeltrace2 --clock-cycles --no-delta trace
         kept=$(tr -d '[],' <stdout | awk '$1 == $6 * 100000' | wc -l)
@@ -24,8 +24,7 @@ test_small_code_writes_what_fast_code_does() {
     for seed in 2 3 4 9; do
         random_case "$seed" --freestanding
         for level in -O0 -Os; do
-            build write tsdlc -I. -DDIRT=0xff "$SRCDIR/tests/random/write.c" gen/rnd_trace.c \
-                gen/tsdlc_stream.c "$level"
+            build_alone write -I. -DDIRT=0xff "$SRCDIR/tests/random/write.c" "$level"
             ./write >"stream$level"
         done
         cmp stream-O0 stream-Os

@@ -5,7 +5,7 @@
 
 build_flight() {
     generate
-    build flight tsdlc "$HERE/flight.c" gen/app_trace.c gen/tsdlc_*.c
+    build_alone flight "$HERE/flight.c"
 }
 
 test_a_dump_between_any_two_instructions_is_whole() {
@@ -51,7 +51,7 @@ int main(void)
     return app_flight_open(memory, sizeof memory, 100, &options) != NULL || memory[0] == 'T';
 }
 EOF
-    build main tsdlc main.c gen/app_trace.c
+    build_alone main main.c
     ./main
 }
 

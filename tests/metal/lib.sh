@@ -7,6 +7,13 @@ generate() {
     expect_exit 0 "$TSDLC" gen --freestanding "$EXAMPLE/app.tsdl" -o gen
 }
 
+# build_alone PROGRAM ARGUMENT...: for this machine, with the core in gen/ and no library.
+build_alone() {
+    # shellcheck disable=SC2086 # the flags are words
+    $CC $CFLAGS $LDFLAGS -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -Igen -I"$SRCDIR" "${@:2}" \
+        gen/*_trace.c gen/tsdlc_*.c -o "$1"
+}
+
 print_capture() {
     "$TSDLC" print --clock-cycles --no-delta --metadata gen/app.metadata "$@"
 }
