@@ -29,6 +29,11 @@ TSDLC_PER_EVENT void settle_time(struct tsdlc_stream *stream, uint64_t now)
     stream->packet.time += stream->gap;
 }
 
+static bool has_room(const struct tsdlc_stream *stream, uint32_t need_bits)
+{
+    return (size_t)stream->packet.at_bits + need_bits <= tsdlc_stream_end_bits(stream);
+}
+
 static bool has_unsent(const struct tsdlc_stream *stream)
 {
     return tsdlc_stream_end_bits(stream) && stream->packet.at_bits != stream->packet.start_bits;
@@ -172,13 +177,13 @@ static bool place_event(struct tsdlc_stream *stream, uint32_t need_bits, bool mu
 {
     const struct tsdlc_layout *layout = stream->layout;
     for (;; must_turn = true) {
-        bool has_room = (!must_turn || stream->framing->turn(stream, need_bits)) &&
-                        (size_t)stream->packet.at_bits + need_bits <= tsdlc_stream_end_bits(stream);
-        if (!has_room && must_turn) {
+        bool fits =
+            (!must_turn || stream->framing->turn(stream, need_bits)) && has_room(stream, need_bits);
+        if (!fits && must_turn) {
             tsdlc_stream_drop(stream);
             return false;
         }
-        if (!has_room)
+        if (!fits)
             continue;
         if (!stream->gap_limit)
             stream->gap = TSDLC_GAP_UNKNOWN;
@@ -192,6 +197,9 @@ static bool place_event(struct tsdlc_stream *stream, uint32_t need_bits, bool mu
 bool tsdlc_stream_prepare(struct tsdlc_stream *stream, uint32_t need_bits, uint64_t now)
 {
     settle_time(stream, now);
+    /* Every event comes here with a short clock, or when size is asked for. */
+    if (stream->gap < stream->gap_limit && has_room(stream, need_bits))
+        return true;
     return place_event(stream, need_bits, false);
 }
 
