@@ -101,8 +101,7 @@ static void take_packet(struct tsdlc_cursor *cursor, struct tsdlc_packet_view *p
     cursor->is_vetted = cursor->has_reversed = false;
     cursor->flaw = packet->len_bytes < packet->claimed_bytes ? TSDLC_CAUSE_CUT_SHORT : 0;
     cursor->quick_end_bits = 0;
-    bool has_end = packet->end_cycles && packet->end_cycles >= packet->clock;
-    cursor->clock_limit = has_end ? packet->end_cycles : UINT64_MAX;
+    cursor->clock_limit = packet->end_cycles ? packet->end_cycles : UINT64_MAX;
 }
 
 /* Pages that were read stay resident until they are let go. They come back if they are needed. */
@@ -182,6 +181,8 @@ bool tsdlc_cursor_turn(struct tsdlc_cursor *cursor, struct tsdlc_workspace *work
     if (!tsdlc_packet_read(&workspace->event, cursor->extent, cursor->next_bytes, cursor->clock,
                            &packet, &cursor->fault))
         return skip_to_packet(cursor, workspace);
+    cursor->earlier_begin = cursor->packet.begin_cycles;
+    cursor->earlier_end = cursor->packet.end_cycles;
     take_packet(cursor, &packet);
     cursor->at_bits = packet.start_bits;
     cursor->clock = packet.clock;
@@ -295,6 +296,13 @@ enum outcome {
     FOUND_FAULT
 };
 
+/* Of a packet whose first event's header has been read. */
+static bool starts_too_early(const struct tsdlc_cursor *cursor)
+{
+    return cursor->packet.is_independent && cursor->packet.begin_cycles <= cursor->clock &&
+           cursor->clock < cursor->earlier_begin && cursor->earlier_begin <= cursor->earlier_end;
+}
+
 static enum outcome try_event(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace,
                               const struct tsdlc_stream_note *time)
 {
@@ -304,7 +312,10 @@ static enum outcome try_event(struct tsdlc_cursor *cursor, struct tsdlc_workspac
     if (is_whole && time)
         tsdlc_cursor_set_time(cursor, time->value);
     const uint64_t cycles = cursor->clock;
-    const bool is_early = cycles < clock && cursor->at_bits != cursor->packet.start_bits;
+    const bool is_first = cursor->at_bits == cursor->packet.start_bits;
+    const bool is_early = is_first ? starts_too_early(cursor) : cycles < clock;
+    if (is_whole && is_first && is_early && !tsdlc_vet_start(cursor))
+        return FOUND_END;
     if (is_whole && !cursor->is_vetted && !time && (is_early || cycles > cursor->clock_limit)) {
         cursor->clock = clock;
         tsdlc_vet_times(cursor, workspace);

@@ -38,6 +38,7 @@ struct tsdlc_cursor {
     const struct tsdlc_extent *extent, *stop_extent; /* it ends at stop_bytes of stop_extent */
     uint64_t next_bytes, stop_bytes;                 /* where the next packet starts */
     struct tsdlc_packet_view packet;                 /* the last one read; no layout before that */
+    uint64_t earlier_begin, earlier_end;             /* the bounds of the one before it */
     bool is_in_packet;
     bool is_vetted;        /* the rest of the packet has been tried */
     bool is_growing;       /* the stream's end may be unfinished */
@@ -132,6 +133,10 @@ TSDLC_INLINE bool tsdlc_event_read_body_inline(struct tsdlc_cursor *cursor,
  * just entered; the second for an event at at_bits whose time is not where it should be. */
 void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace);
 void tsdlc_vet_times(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace);
+
+/* For a packet that starts, first event and all, before the one before it. If it still ends after
+ * that one, its start is corrupt and so are its events' times: then this gives false. */
+bool tsdlc_vet_start(struct tsdlc_cursor *cursor);
 
 static inline void tsdlc_cursor_set_time(struct tsdlc_cursor *cursor, uint64_t cycles)
 {

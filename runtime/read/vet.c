@@ -6,7 +6,8 @@
 enum {
     /* Fewer zeros at a packet's end are not worth a look. */
     FEW_ZEROS = 8,
-    MANY_ZEROS = 64
+    MANY_ZEROS = 64,
+    LOOKS_AHEAD = 4
 };
 
 static bool step(struct tsdlc_cursor *trial, struct tsdlc_workspace *workspace)
@@ -71,17 +72,33 @@ void tsdlc_vet_zeros(struct tsdlc_cursor *cursor, struct tsdlc_workspace *worksp
     }
 }
 
-/* A time that no event of this packet can pass, by both the bounds and the events of the next. */
+/* A time that no event of this packet can pass: that of the next packet's first event. An empty
+ * packet's end serves too, if this one's bounds have been borne out or are plainly corrupt. */
 static uint64_t latest_time(const struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)
 {
     struct tsdlc_cursor next = *cursor;
-    next.stop_extent = cursor->extent;
-    next.stop_bytes = cursor->extent->end_bytes;
-    if (!tsdlc_cursor_turn(&next, workspace) ||
-        next.packet.end_cycles <= cursor->packet.end_cycles ||
-        !tsdlc_event_read_header(&next, workspace))
-        return UINT64_MAX;
-    return next.clock > next.packet.end_cycles ? next.clock : next.packet.end_cycles;
+    next.stop_extent = &cursor->stream->extents[cursor->stream->extent_count - 1];
+    next.stop_bytes = next.stop_extent->end_bytes;
+    uint64_t latest = UINT64_MAX;
+    for (int tries = 0; tries < LOOKS_AHEAD; tries++) {
+        if (!tsdlc_cursor_turn(&next, workspace) ||
+            next.packet.end_cycles <= cursor->packet.end_cycles)
+            continue;
+        const uint64_t end = next.packet.end_cycles;
+        if (tsdlc_event_read_header(&next, workspace))
+            return next.clock;
+        if (cursor->at_bits != cursor->packet.start_bits || cursor->packet.clock > end)
+            latest = end;
+    }
+    return latest;
+}
+
+bool tsdlc_vet_start(struct tsdlc_cursor *cursor)
+{
+    const struct tsdlc_packet_view *packet = &cursor->packet;
+    if (cursor->earlier_end <= packet->end_cycles)
+        distrust(cursor, cursor->at_bits, TSDLC_CAUSE_WILD_TIME);
+    return cursor->at_bits < cursor->body.end_bits;
 }
 
 void tsdlc_vet_times(struct tsdlc_cursor *cursor, struct tsdlc_workspace *workspace)

@@ -67,6 +67,11 @@ def one_corrupt_packet():
     expect(overwritten(SIZE + HEADER_BYTES + 44, b"\x09"), partly, "no event with id 9",
            "skipped bytes 380 to 445")
     expect(overwritten(SIZE + HEADER_BYTES + 47, b"\x77"), partly, "time is out of order")
+    expect(overwritten(SIZE + HEADER_BYTES + 45, struct.pack("<I", 1210)), partly, "time is out of order")
+    expect(overwritten(SIZE + 37, b"\x55"), others, "time is out of order")
+    late = b"".join(packet(tick(2**40 + n, n), 2**40 + n, 2**40 + n, n) for n in range(3))
+    done = tsdlc("print", write("u", metadata(), s=late[:91 + 37] + b"\0" + late[91 + 38:]), status=1)
+    equal(numbers(done), [0, 2])
     expect(sound()[:SIZE + HEADER_BYTES + 47] + sound()[2 * SIZE:], partly, "cut short")
 
 
@@ -79,6 +84,28 @@ def noise_anywhere():
         done = subprocess.run([TSDLC, "print", "t"], capture_output=True, encoding="latin-1")
         assert done.returncode in (0, 1), done.stderr
         equal(numbers(done)[:10] + numbers(done)[-20:], [*range(10), *range(20, 40)])
+
+
+def random_damage():
+    """However real streams are damaged, print, check, recover and then Babeltrace agree."""
+    source = Path(os.environ["CTF_CORPUS"], "traces/succeed/lttng-tracefile-rotation/kernel")
+    streams = {path.name: path.read_bytes() for path in sorted(source.glob("mychan_*"))}
+    for seed in range(40):
+        rng = random.Random(seed)
+        name = rng.choice(list(streams))
+        data, count = streams[name], rng.choice([1, 4, 50, 5000])
+        at = rng.randrange(len(data))
+        middle = rng.choice([rng.randbytes(count), bytes(count), b""])
+        write("t", "", **{**streams, name: data[:at] + middle + data[at + count:]})
+        shutil.copyfile(source / "metadata", "t/metadata")
+        shutil.rmtree("out", ignore_errors=True)
+        done = subprocess.run([TSDLC, "print", "t"], capture_output=True, encoding="latin-1")
+        print("seed", seed)
+        checked = tsdlc("check", "t", status=done.returncode)
+        equal(int(re.search(r"(\d+) (whole )?events", checked.stdout)[1]), done.stdout.count("\n"))
+        tsdlc("recover", "t", "-o", "out")
+        equal(tsdlc("print", "out").stdout, done.stdout)
+        equal(run("babeltrace2", "out").stdout.count("\n"), done.stdout.count("\n"))
 
 
 def bounds_are_hints():

@@ -27,6 +27,12 @@ test_noise_in_one_packet_spares_the_others() {
     scenario damage noise_anywhere
 }
 
+test_random_damage_to_a_real_trace() {
+    need_corpus
+    need babeltrace2
+    scenario damage random_damage
+}
+
 test_wrong_time_bounds_hide_no_event() {
     scenario damage bounds_are_hints
 }

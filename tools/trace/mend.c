@@ -11,6 +11,11 @@ static bool is_damaged(const struct kept_packet *packet)
            packet->content_bits < packet->view.content_bits;
 }
 
+static bool is_empty(const struct kept_packet *packet)
+{
+    return packet->content_bits == packet->view.start_bits;
+}
+
 struct kept_packet keep_packet(const struct tsdlc_cursor *cursor, uint64_t first_cycles)
 {
     const struct tsdlc_packet_view *view = &cursor->packet;
@@ -20,6 +25,7 @@ struct kept_packet keep_packet(const struct tsdlc_cursor *cursor, uint64_t first
                                  .begin_cycles =
                                      view->begin_cycles ? view->begin_cycles : view->clock,
                                  .end_cycles = view->end_cycles,
+                                 .first_cycles = first_cycles,
                                  .last_cycles = cursor->clock};
     if (packet.begin_cycles > first_cycles)
         packet.begin_cycles = first_cycles;
@@ -30,9 +36,12 @@ struct kept_packet keep_packet(const struct tsdlc_cursor *cursor, uint64_t first
 
 void separate_packets(struct kept_packet *earlier, struct kept_packet *later)
 {
-    if (later->last_cycles < earlier->last_cycles && later->content_bits == later->view.start_bits)
-        later->last_cycles = earlier->last_cycles;
-    if (later->last_cycles < earlier->last_cycles)
+    /* Without events, nothing bears out a packet's times. */
+    if (is_empty(later) && (is_damaged(later) || later->last_cycles < earlier->last_cycles))
+        later->begin_cycles = later->end_cycles = later->last_cycles = earlier->last_cycles;
+    if (is_empty(earlier) && earlier->last_cycles > later->begin_cycles)
+        earlier->begin_cycles = earlier->last_cycles = earlier->floor_cycles;
+    if (later->first_cycles < earlier->last_cycles)
         return;
     if (later->begin_cycles < earlier->last_cycles)
         later->begin_cycles = earlier->last_cycles;
@@ -40,6 +49,7 @@ void separate_packets(struct kept_packet *earlier, struct kept_packet *later)
         later->end_cycles = later->begin_cycles;
     if (earlier->end_cycles > later->begin_cycles)
         earlier->end_cycles = later->begin_cycles;
+    later->floor_cycles = earlier->end_cycles;
 }
 
 static void patch(uint8_t *header, struct tsdlc_value context, enum tsdlc_role role,

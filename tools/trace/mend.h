@@ -11,7 +11,8 @@ struct kept_packet {
     struct tsdlc_packet_view view;
     uint64_t content_bits;
     uint64_t begin_cycles, end_cycles;
-    uint64_t last_cycles; /* of its last event */
+    uint64_t first_cycles, last_cycles; /* of its events */
+    uint64_t floor_cycles;              /* where the packet before it ends */
 };
 
 /* The packet that the cursor is leaving. `first_cycles` is its first event's time, or UINT64_MAX.
