@@ -56,7 +56,7 @@ enum {
 };
 
 struct segment {
-    _Alignas(64) uint64_t start_ticks;
+    uint64_t start_ticks;
     uint64_t len_ticks, start_ns;
     uint64_t slope;                       /* nanoseconds a tick, shifted; 0 until it is known */
     uint64_t baseline_ticks, baseline_ns; /* the pair from which the next slope is measured */
@@ -123,12 +123,14 @@ static struct segment next_segment(const struct segment *last)
     return next;
 }
 
-static bool publish(uint64_t last_serial, const struct segment *next)
+static bool publish(uint64_t last_serial, struct segment *next)
 {
     uint64_t seen = TSDLC_LOAD(taken), bit;
     do {
-        if (seen == UINT64_MAX)
-            return true; /* its start serves this one reading */
+        if (seen == UINT64_MAX) {
+            next->len_ticks = 0; /* its start serves this one reading */
+            return true;
+        }
         bit = ~seen & (seen + 1);
     } while (!__atomic_compare_exchange_n(&taken, &seen, seen | bit, true, __ATOMIC_ACQUIRE,
                                           __ATOMIC_RELAXED));
@@ -141,35 +143,44 @@ static bool publish(uint64_t last_serial, const struct segment *next)
     return is_first;
 }
 
-static TSDLC_COLD __attribute__((noinline)) uint64_t read_slowly(void)
+/* Gives the segment in which `*ticks` of now lie. */
+static struct segment current_segment(uint64_t *ticks)
 {
     for (;;) {
         struct segment last;
         uint64_t serial = LOAD_ACQUIRE(latest);
         copy_segment(&last, &segments[serial % SEGMENT_COUNT]);
-        uint64_t ticks = ordered_ticks() - last.start_ticks;
+        *ticks = ordered_ticks() - last.start_ticks;
         if (LOAD_ACQUIRE(latest) != serial)
             continue;
-        if (ticks < last.len_ticks)
-            return time_in(last.start_ns, last.slope, ticks);
+        if (*ticks < last.len_ticks)
+            return last;
         struct segment next = next_segment(&last);
+        *ticks = 0;
         if (publish(serial, &next))
-            return next.start_ns;
+            return next;
     }
 }
 
+static TSDLC_COLD __attribute__((noinline)) uint64_t read_slowly(struct tsdlc_stream_clock *clock)
+{
+    uint64_t ticks;
+    struct segment segment = current_segment(&ticks);
+    clock->start_ticks = segment.start_ticks;
+    clock->len_ticks = segment.len_ticks;
+    clock->start_ns = segment.start_ns - clock->origin_ns;
+    clock->slope = segment.slope;
+    return time_in(clock->start_ns, clock->slope, ticks);
+}
+
+/* Segments never change or overlap, so a stream's own copy of one is good until it runs out. */
 TSDLC_INLINE uint64_t read_counter(struct tsdlc_stream_clock *clock, bool is_ordered)
 {
-    uint64_t ticks = read_ticks(is_ordered);
-    uint64_t serial = LOAD_ACQUIRE(latest);
-    const struct segment *segment = &segments[serial % SEGMENT_COUNT];
-    uint64_t start = LOAD_ACQUIRE(segment->start_ns) - clock->origin_ns;
-    uint64_t slope = LOAD_ACQUIRE(segment->slope);
-    ticks -= LOAD_ACQUIRE(segment->start_ticks);
     clock->readings++;
-    if (TSDLC_UNLIKELY(ticks >= LOAD_ACQUIRE(segment->len_ticks) || TSDLC_LOAD(latest) != serial))
-        return read_slowly() - clock->origin_ns;
-    return time_in(start, slope, ticks);
+    uint64_t ticks = read_ticks(is_ordered) - clock->start_ticks;
+    if (TSDLC_UNLIKELY(ticks >= clock->len_ticks))
+        return read_slowly(clock);
+    return time_in(clock->start_ns, clock->slope, ticks);
 }
 
 static uint64_t read_ordered(void *context)

@@ -11,6 +11,7 @@
 /* The context of a stream's clock hook. */
 struct tsdlc_stream_clock {
     uint64_t readings; /* one for each event, which gives their number at no cost to the writer */
+    uint64_t start_ticks, len_ticks, start_ns, slope; /* how the counter maps to time for now */
     uint64_t origin_ns, freq_hz;
     uint64_t (*read_ns)(void *context);
     uint64_t (*read_own)(void *context);

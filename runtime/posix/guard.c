@@ -93,20 +93,27 @@ void tsdlc_wake(uint32_t *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
 }
 
-void tsdlc_lock(struct tsdlc_lock *lock)
+bool tsdlc_try_lock(struct tsdlc_lock *lock)
 {
     uint32_t seen = UNLOCKED;
-    if (!__atomic_compare_exchange_n(&lock->word, &seen, LOCKED, false, __ATOMIC_ACQUIRE,
-                                     __ATOMIC_RELAXED))
-        for (bool has_waited = false;
-             __atomic_exchange_n(&lock->word, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED;
-             has_waited = true) {
-            if (has_waited)
-                tsdlc_guard_admit_fatal_signals();
+    bool is_taken = __atomic_compare_exchange_n(&lock->word, &seen, LOCKED, false, __ATOMIC_ACQUIRE,
+                                                __ATOMIC_RELAXED);
+    for (int tries = 0; !is_taken && tries < 2; tries++) {
+        if (tries)
             tsdlc_wait(&lock->word, CONTENDED, TSDLC_WAIT_MS);
-        }
-    if (__tsan_acquire)
+        is_taken = __atomic_exchange_n(&lock->word, CONTENDED, __ATOMIC_ACQUIRE) == UNLOCKED;
+    }
+    if (!is_taken)
+        tsdlc_guard_admit_fatal_signals();
+    else if (__tsan_acquire)
         __tsan_acquire(lock);
+    return is_taken;
+}
+
+void tsdlc_lock(struct tsdlc_lock *lock)
+{
+    while (!tsdlc_try_lock(lock))
+        continue;
 }
 
 void tsdlc_unlock(struct tsdlc_lock *lock)

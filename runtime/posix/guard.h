@@ -35,6 +35,7 @@ struct tsdlc_lock {
     uint32_t word;
 };
 void tsdlc_lock(struct tsdlc_lock *lock);
+bool tsdlc_try_lock(struct tsdlc_lock *lock); /* waits for at most TSDLC_WAIT_MS */
 void tsdlc_unlock(struct tsdlc_lock *lock);
 
 /* Sleeps while `*word` is `value`, for at most `ms`. */

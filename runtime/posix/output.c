@@ -6,16 +6,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 enum {
     /* A kept descriptor outlives a change of user, and a program's running out of them; but a
      * thousand threads must not take a thousand. Other files are opened for each write. */
     MAX_KEPT_FILES = 32,
+    MIN_BOOKED_BYTES = 128 << 10,
     BACKOFF_MS = 100
 };
 
@@ -168,6 +171,12 @@ void tsdlc_file_truncate(const struct tsdlc_trace *trace, struct tsdlc_file *fil
     put_fd(file, fd);
 }
 
+static bool is_on_ext4(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 && system.f_type == EXT4_SUPER_MAGIC;
+}
+
 static bool write_all(int fd, uint64_t offset, const uint8_t *bytes, size_t len_bytes)
 {
     for (size_t done = 0; done < len_bytes;) {
@@ -185,6 +194,10 @@ bool tsdlc_output_write(struct tsdlc_trace *trace, struct tsdlc_file *file, uint
     if (!tsdlc_sink_is_directory())
         return tsdlc_frames_write(trace, file->name, offset, bytes, len_bytes);
     int fd = get_fd(trace, file);
+    /* ext4 books a range faster at once than block by block. If it cannot, the write will tell. */
+    if (fd >= 0 && len_bytes >= MIN_BOOKED_BYTES && is_on_ext4(fd) &&
+        fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)len_bytes) != 0)
+        tsdlc_guard_absorb_signal();
     bool is_written =
         (fd >= 0 && write_all(fd, offset, bytes, len_bytes)) || tsdlc_sink_fail(trace, file->name);
     put_fd(file, fd);

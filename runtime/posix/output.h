@@ -47,7 +47,7 @@ struct tsdlc_quota {
 
 struct tsdlc_trace {
     struct tsdlc_trace *next;
-    struct tsdlc_schema *schema;
+    struct tsdlc_schema *schema; /* NULL once it has gone */
     bool is_open, is_announced;
     uint8_t uuid[TSDLC_UUID_BYTES];
     uint64_t origin_ns, origin_wall_ns; /* time 0 of its clocks */

@@ -6,10 +6,12 @@
 
 enum {
     MAX_DEPTH = 4,
-    SEAL_WAIT_MS = 1000
+    SEAL_WAIT_MS = 1000,
+    DEADLOCK_MS = 2000
 };
 
 static struct tsdlc_lock registry_lock;
+static bool holder_may_allocate;
 static struct tsdlc_ring *rings; /* it only grows, so it can be walked without the lock */
 static bool is_running, has_key;
 static pthread_key_t key;
@@ -18,14 +20,31 @@ static uint64_t finished_lost;
 /* The thread's rings, in the order it got them. A handler may add one, but removes none. */
 static TSDLC_THREAD_LOCAL struct tsdlc_ring *own_rings;
 
+/* In a child, other fork handlers may run before ours, while the rings are still the parent's. */
+static TSDLC_THREAD_LOCAL pid_t forking_pid;
+static uint64_t lost_in_fork;
+
 void tsdlc_registry_enter(struct tsdlc_guard *guard)
 {
     tsdlc_guard_enter(guard);
     tsdlc_lock(&registry_lock);
+    TSDLC_STORE(holder_may_allocate, true);
+}
+
+/* A handler may have interrupted malloc, for which the holder waits in its turn, as fork does. */
+static bool lock_unless_deadlocked(void)
+{
+    for (uint32_t start_ms = tsdlc_clock_ms(); !tsdlc_try_lock(&registry_lock);)
+        if (!TSDLC_LOAD(holder_may_allocate))
+            start_ms = tsdlc_clock_ms();
+        else if (tsdlc_clock_ms() - start_ms >= DEADLOCK_MS)
+            return false;
+    return true;
 }
 
 void tsdlc_registry_leave(struct tsdlc_guard *guard)
 {
+    TSDLC_STORE(holder_may_allocate, false);
     tsdlc_unlock(&registry_lock);
     tsdlc_guard_leave(guard);
 }
@@ -55,7 +74,8 @@ static void release_own_rings(void *unused)
 {
     (void)unused;
     struct tsdlc_guard guard;
-    tsdlc_registry_enter(&guard);
+    tsdlc_guard_enter(&guard);
+    tsdlc_lock(&registry_lock);
     for (struct tsdlc_ring *ring = own_rings; ring; ring = ring->next_of_thread) {
         if (ring->trace && ring->current)
             *ring->current = NULL;
@@ -133,25 +153,39 @@ static void own(struct tsdlc_ring *ring)
         pthread_setspecific(key, &own_rings);
 }
 
-static struct tsdlc_stream *claim(struct tsdlc_schema *schema, uint32_t stream_index,
-                                  struct tsdlc_stream **current, bool is_nested)
+static struct tsdlc_stream *lose_ringless(struct tsdlc_trace *trace)
+{
+    __atomic_fetch_add(&trace->ringless_lost, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+static void make_current(struct tsdlc_ring *ring, struct tsdlc_stream **current)
+{
+    ring->current = current;
+    *current = &ring->page->stream;
+}
+
+/* `current` is NULL for a call that has interrupted another. */
+static struct tsdlc_stream *claim(struct tsdlc_trace *trace, uint32_t stream_index,
+                                  struct tsdlc_stream **current)
 {
     struct tsdlc_guard guard;
-    tsdlc_registry_enter(&guard);
-    struct tsdlc_trace *trace = is_running ? schema->runtime : NULL;
-    struct tsdlc_ring *ring = trace ? get_ring(trace, stream_index) : NULL;
+    tsdlc_guard_enter(&guard);
+    bool is_locked = lock_unless_deadlocked();
+    bool is_over = is_locked && !(is_running && trace->schema);
+    struct tsdlc_ring *ring = is_locked && !is_over ? get_ring(trace, stream_index) : NULL;
     if (ring) {
         own(ring);
         tsdlc_stream_try_enter(&ring->page->stream);
-        if (!is_nested) {
-            ring->current = current;
-            *current = &ring->page->stream;
-        }
-    } else if (trace) {
+        if (current)
+            make_current(ring, current);
+    } else if (!is_over) {
         tsdlc_backoff_start(&trace->backoff);
-        __atomic_fetch_add(&trace->ringless_lost, 1, __ATOMIC_RELAXED);
+        lose_ringless(trace);
     }
-    tsdlc_registry_leave(&guard);
+    if (is_locked)
+        tsdlc_unlock(&registry_lock);
+    tsdlc_guard_leave(&guard);
     return ring ? &ring->page->stream : NULL;
 }
 
@@ -163,26 +197,27 @@ struct tsdlc_stream *tsdlc_thread_enter(struct tsdlc_schema *schema, uint32_t st
     int depth = 0;
     if (!trace)
         return NULL;
+    if (forking_pid && forking_pid != getpid()) {
+        lost_in_fork++;
+        return NULL;
+    }
     for (struct tsdlc_ring *ring = own_rings; ring; ring = ring->next_of_thread) {
         struct tsdlc_stream *stream = &ring->page->stream;
         if (!serves(ring, trace, stream_index) || !TSDLC_LOAD(ring->is_attached))
             continue;
         if (tsdlc_stream_try_enter(stream)) {
-            if (!depth) {
-                ring->current = current;
-                *current = stream;
-            }
+            if (!depth && !forking_pid)
+                make_current(ring, current);
             return stream;
         }
         deepest = stream;
         depth++;
     }
     if (depth < MAX_DEPTH && !tsdlc_is_guarded() && tsdlc_backoff_is_over(&trace->backoff))
-        return claim(schema, stream_index, current, depth > 0);
-    if (deepest)
-        __atomic_fetch_add(&deepest->packet.interrupted, 1, __ATOMIC_RELAXED);
-    else
-        __atomic_fetch_add(&trace->ringless_lost, 1, __ATOMIC_RELAXED);
+        return claim(trace, stream_index, depth ? NULL : current);
+    if (!deepest)
+        return lose_ringless(trace);
+    __atomic_fetch_add(&deepest->packet.interrupted, 1, __ATOMIC_RELAXED);
     return NULL;
 }
 
@@ -277,8 +312,17 @@ uint64_t tsdlc_rings_lost(void)
 /* The child shares the ring files until it lets go, so it cannot take its state from there. */
 void tsdlc_rings_before_fork(void)
 {
-    for (struct tsdlc_ring *ring = own_rings; ring; ring = ring->next_of_thread)
+    forking_pid = getpid();
+    for (struct tsdlc_ring *ring = own_rings; ring; ring = ring->next_of_thread) {
         ring->before_fork = ring->page->stream;
+        if (ring->trace && ring->current)
+            *ring->current = NULL;
+    }
+}
+
+void tsdlc_rings_in_parent(void)
+{
+    forking_pid = 0;
 }
 
 /* If a handler forked, the event that it interrupted is the parent's, and here goes nowhere. */
@@ -288,8 +332,6 @@ void tsdlc_rings_in_child(void)
         bool is_ours = false;
         for (struct tsdlc_ring *ours = own_rings; ours; ours = ours->next_of_thread)
             is_ours = is_ours || ours == ring;
-        if (is_ours && ring->trace && ring->current)
-            *ring->current = NULL;
         if (ring->is_attached || ring->is_owned)
             tsdlc_ring_cut_loose(ring, is_ours ? &ring->before_fork : NULL);
         if (!is_ours)
@@ -299,5 +341,7 @@ void tsdlc_rings_in_child(void)
         ring->is_owned = is_ours;
         tsdlc_ring_name_files(ring, 0);
     }
-    finished_lost = 0;
+    finished_lost = lost_in_fork;
+    lost_in_fork = 0;
+    forking_pid = 0;
 }

@@ -33,6 +33,7 @@ void tsdlc_rings_seal(void);
 uint64_t tsdlc_rings_lost(void);
 
 void tsdlc_rings_before_fork(void);
+void tsdlc_rings_in_parent(void);
 void tsdlc_rings_in_child(void);
 
 /* No thread calls into the library as it ends after this, so the library's code may go. */

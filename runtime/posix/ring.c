@@ -14,6 +14,7 @@
 
 enum {
     MIN_PACKET_BYTES = 4096,
+    MIN_ALIGNED_BYTES = 64 << 10,
     USUAL_SLOT_COUNT = 16,
     MAX_EVENT_BYTES = 256 << 20,
     HEADER_ALLOWANCE_BYTES = 2048,
@@ -102,10 +103,27 @@ void tsdlc_ring_cut_loose(struct tsdlc_ring *ring, const struct tsdlc_stream *st
             set_slot(ring, i, NULL, 0, 0);
 }
 
+/* A file takes whole, aligned blocks of pages much faster. So a packet that is nearly full is
+ * padded to its end, where the layout can say so, and buffer_bytes_for aligns that end. */
+static void pad_packet(struct tsdlc_ring *ring, struct tsdlc_ring_slot *slot, size_t len_bytes)
+{
+    const struct tsdlc_stream *stream = &ring->page->stream;
+    const struct tsdlc_late_field *size = &stream->packet.late[TSDLC_LATE_PACKET_SIZE];
+    size_t end_bytes = tsdlc_stream_end_bits(stream) / 8, padding_bytes = end_bytes - len_bytes;
+    if (ring->is_aligned && stream->packet.late[TSDLC_LATE_CONTENT_SIZE].size_bits &&
+        size->size_bits && padding_bytes < ring->packet_bytes / 64) {
+        slot->padding_bytes = (uint32_t)padding_bytes;
+        memset((uint8_t *)stream->options.buffer.bytes + len_bytes, 0, padding_bytes);
+        tsdlc_patch_bits(stream->options.buffer.bytes, size->at_bits, size->size_bits,
+                         size->is_big_endian, end_bytes * 8);
+    }
+    ring->finished_bytes += len_bytes + slot->padding_bytes;
+}
+
 /* The core's sink: the chunk stays in its slot, which is all that a reader needs. */
 static bool finish_chunk(void *context, const void *bytes, size_t len_bytes)
 {
-    (void)bytes, (void)len_bytes;
+    (void)bytes;
     struct tsdlc_ring *ring = context;
     struct tsdlc_ring_header *header = &ring->page->header;
     struct tsdlc_stream *stream = &ring->page->stream;
@@ -116,6 +134,7 @@ static bool finish_chunk(void *context, const void *bytes, size_t len_bytes)
     if (ring->kind != TSDLC_CHUNK_PART && stream->packet.interrupted)
         tsdlc_packet_finish(stream->options.buffer.bytes, stream->packet.late, slot->content_bits,
                             slot->end_time, slot->lost);
+    pad_packet(ring, slot, len_bytes);
     /* The latest reading of the clock is for an event, or a flush, that is still to come. */
     ring->slots[index].events = ring->clock.readings - 1 - stream->packet.lost;
     TSDLC_STORE_RELEASE(header->state, state + 1);
@@ -209,6 +228,9 @@ static size_t buffer_bytes_for(const struct tsdlc_ring *ring, size_t least_bytes
     size_t len_bytes = ring->packet_bytes;
     if (least_bytes > most + 1)
         return 0;
+    size_t aligned_bytes = len_bytes - (size_t)(ring->finished_bytes % len_bytes);
+    if (ring->is_aligned && aligned_bytes >= least_bytes + HEADER_ALLOWANCE_BYTES)
+        return aligned_bytes + TSDLC_SLACK_BYTES;
     while (len_bytes < least_bytes + HEADER_ALLOWANCE_BYTES)
         len_bytes *= 2;
     return least_of(len_bytes, most);
@@ -314,6 +336,9 @@ static void plan_slots(struct tsdlc_ring *ring, size_t buffer_bytes)
         packet_bytes = least_of(
             packet_bytes, (settings->memory ? settings->memory_bytes : settings->max_bytes) / 16);
     ring->packet_bytes = packet_bytes < MIN_PACKET_BYTES ? MIN_PACKET_BYTES : packet_bytes;
+    ring->is_aligned = ring->is_in_file && ring->kind == TSDLC_CHUNK_PACKET && !ring->may_forget &&
+                       ring->packet_bytes % MIN_ALIGNED_BYTES == 0 &&
+                       ring->packet_bytes <= ring->layout->max_packet_bytes;
     ring->slot_count = is_lossless ? 1 : 2;
     while (!is_lossless && ring->slot_count < TSDLC_RING_MAX_SLOTS &&
            ring->slot_count * 2 <= buffer_bytes / ring->packet_bytes)
@@ -332,7 +357,8 @@ static bool map_ring(struct tsdlc_ring *ring, int fd)
     ring->file_bytes = 0;
     for (size_t buffer_bytes = tsdlc_settings.buffer_bytes; !bytes; buffer_bytes /= 4) {
         plan_slots(ring, buffer_bytes);
-        slot_bytes = whole_pages(ring->note_room_bytes + ring->packet_bytes);
+        slot_bytes = whole_pages(ring->note_room_bytes + ring->packet_bytes +
+                                 (ring->is_aligned ? TSDLC_SLACK_BYTES : 0));
         bytes = map_more(ring, fd, page_bytes + ring->slot_count * slot_bytes);
         if (!bytes && buffer_bytes <= MIN_PACKET_BYTES)
             return false;
@@ -405,7 +431,7 @@ bool tsdlc_ring_attach(struct tsdlc_ring *ring)
     ring->number = trace->stream_count;
     ring->backoff = (struct tsdlc_backoff){0};
     ring->written = (struct tsdlc_written){0};
-    ring->written_events = ring->drained_state = 0;
+    ring->finished_bytes = ring->written_events = ring->drained_state = 0;
     tsdlc_ring_name_files(ring, 0);
 
     ring->kind = TSDLC_CHUNK_PACKET;

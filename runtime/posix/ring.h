@@ -46,6 +46,7 @@ struct tsdlc_ring {
     const struct tsdlc_layout *layout;
     enum tsdlc_mode mode;
     bool is_attached, is_in_file;
+    bool is_aligned; /* full packets end at multiples of packet_bytes in their file */
     bool may_forget; /* a packet, so none may depend on the one before */
     enum tsdlc_chunk_kind kind;
     uint32_t number, slot_count, note_room_bytes;
@@ -55,7 +56,7 @@ struct tsdlc_ring {
     uint8_t uuid[TSDLC_UUID_BYTES]; /* a copy, as an event may outlast its trace */
 
     /* The owner's. */
-    uint64_t file_bytes;
+    uint64_t file_bytes, finished_bytes; /* of the ring file, and of all finished chunks */
     struct tsdlc_slot_memory slots[TSDLC_RING_MAX_SLOTS];
     struct tsdlc_backoff backoff;
     struct tsdlc_stream before_fork;

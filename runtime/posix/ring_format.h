@@ -46,7 +46,8 @@ struct tsdlc_ring_slot {
     uint64_t ring_offset; /* of its notes; its bytes follow `note_room_bytes` later */
     uint64_t end_time, lost;
     uint32_t start_bits, content_bits;
-    uint32_t note_count, reserved;
+    uint32_t note_count;
+    uint32_t padding_bytes; /* of a packet, after its content */
 };
 
 struct tsdlc_ring_note {
@@ -106,6 +107,7 @@ static inline void tsdlc_slot_describe(struct tsdlc_ring_slot *slot, uint32_t ki
     slot->lost = shows_none ? 0 : tsdlc_packet_lost(packet);
     slot->start_bits = packet->start_bits;
     slot->content_bits = packet->at_bits;
+    slot->padding_bytes = 0;
 }
 
 /* False: the writer moved on meanwhile. Each acquiring load orders what follows it. */
@@ -156,7 +158,7 @@ static inline struct tsdlc_chunk_place tsdlc_chunk_place(const struct tsdlc_ring
 {
     struct tsdlc_chunk_place place;
     place.first_byte = view->kind == TSDLC_CHUNK_PART ? slot->start_bits / 8 : 0;
-    place.end_byte = slot->content_bits / 8 + (slot->content_bits % 8 != 0);
+    place.end_byte = slot->content_bits / 8 + (slot->content_bits % 8 != 0) + slot->padding_bytes;
     place.base_bytes = cursor->offset_bits / 8 - place.first_byte;
     place.end_bits =
         place.base_bytes * 8 +

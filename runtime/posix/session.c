@@ -133,6 +133,7 @@ static void before_fork(void)
 
 static void in_parent(void)
 {
+    tsdlc_rings_in_parent();
     tsdlc_registry_leave(&fork_guard);
 }
 
@@ -264,6 +265,7 @@ void tsdlc_schema_unregister(struct tsdlc_schema *schema)
         set_ending(true);
         end_trace(trace, true);
         set_ending(false);
+        trace->schema = NULL;
         trace->next = spare_traces;
         spare_traces = trace;
         break;

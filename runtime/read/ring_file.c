@@ -101,7 +101,9 @@ static bool is_sound(const struct tsdlc_ring_file *ring, const struct tsdlc_ring
 {
     const struct tsdlc_ring_slot *slot = &chunk->slot;
     bool is_part = ring->view.kind == TSDLC_CHUNK_PART;
-    return slot->start_bits <= slot->content_bits && slot->lost >= cursor->lost &&
+    return slot->start_bits <= slot->content_bits &&
+           slot->padding_bytes <= (ring->view.kind == TSDLC_CHUNK_PACKET ? INT32_MAX : 0) &&
+           slot->lost >= cursor->lost &&
            slot->note_count <= ring->note_room_bytes / sizeof(struct tsdlc_ring_note) &&
            slot->ring_offset <= ring_bytes &&
            (uint64_t)ring->note_room_bytes + chunk->place.end_byte <=

@@ -32,15 +32,15 @@ test_kills_under_declared_layouts() {
     done
 }
 
-# step_through LAYOUT MODE EVENTS
+# step_through LAYOUT MODE EVENTS [BUFFER]
 step_through() {
     if is_sanitized; then skip "sanitized code has too many instructions"; fi
     crash_program "$1"
-    TSDLC_BUFFER=4K TSDLC_MODE=$2 ./crash read_at_each_instruction "$3" || exit
+    TSDLC_BUFFER=${4:-4K} TSDLC_MODE=$2 ./crash read_at_each_instruction "$3" || exit
 }
 
 test_death_at_each_instruction() {
-    step_through default lossless 162
+    step_through default lossless 2433 64K
 }
 
 test_death_at_each_instruction_of_an_endless_packet() {
@@ -78,7 +78,6 @@ test_record_and_recover_finish_a_trace_for_babeltrace() {
         TSDLC_OUTPUT=raw expect_exit 134 ./crash abort_after 30000
         "$TSDLC" recover raw -o recovered
         expect_lanes recovered "0 0 30000 30000"
-        # Babeltrace takes the last byte of a packet without a size for the start of an event.
         if [[ $layout == default ]]; then
             expect_babeltrace_agrees recorded
             expect_babeltrace_agrees recovered

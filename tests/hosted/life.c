@@ -175,6 +175,47 @@ static void forks(uint32_t count)
     join(other);
 }
 
+static bool watches_forks;
+
+static void *tick_first(void *unused)
+{
+    tick(1, 0);
+    return unused;
+}
+
+static void before_fork(void)
+{
+    if (!watches_forks)
+        return;
+    tick(0, 1);
+    join(spawn(tick_first, 0));
+}
+
+static void in_child(void)
+{
+    if (watches_forks)
+        tick(2, 0);
+}
+
+/* These come before the runtime's handlers, and so run while it is in the middle of a fork. */
+static void add_fork_handlers(void)
+{
+    pthread_atfork(before_fork, NULL, in_child);
+}
+__attribute__((section(".preinit_array"),
+               used)) static void (*const first)(void) = add_fork_handlers;
+
+static void earlier_fork_handlers(uint32_t count)
+{
+    (void)count;
+    watches_forks = true;
+    tick(0, 0);
+    pid_t child = fork();
+    tick(child ? 0 : 3, 2);
+    CHECK(tsdlc_lost() == 1);
+    CHECK(!child || status_of(child) == 0);
+}
+
 static void execs(uint32_t count)
 {
     ticks(count, 0, 1000);
@@ -382,6 +423,7 @@ int main(int argc, char **argv)
                                                 SCENARIO(fork_in_handler),
                                                 SCENARIO(exit_in_handler),
                                                 SCENARIO(forks),
+                                                SCENARIO(earlier_fork_handlers),
                                                 SCENARIO(execs),
                                                 SCENARIO(outside_main),
                                                 SCENARIO(exit_under_threads),

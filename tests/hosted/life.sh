@@ -97,6 +97,12 @@ test_fork_inside_a_trace_call() {
     expect_lanes trace "0 0 2000 2000" "1 1001 2000 999"
 }
 
+test_other_fork_handlers_neither_deadlock_nor_reach_the_parents_ring() {
+    program life
+    traced earlier_fork_handlers
+    expect_equal "$(lanes trace | xargs)" "0 0 3 3 3 2 3 1"
+}
+
 test_exit_inside_a_trace_call() {
     program life
     ./life exit_in_handler 1000

@@ -68,7 +68,7 @@ bool tsdlc_flush(void);
 /* The same, in flight mode too. No event is written twice. */
 bool tsdlc_snapshot(void);
 
-/* The events that this process has lost, in all its traces. Async-signal-safe. */
+/* The events that this process has lost, in all its traces. */
 uint64_t tsdlc_lost(void);
 
 /* How much of the latest `memory` has been filled. */
