@@ -43,14 +43,43 @@ static size_t split_file_index(const char *path, uint32_t *file_index)
     return (size_t)(dot - path);
 }
 
+/* Reverses each field of `count` records, whose fields have these sizes. Gives their end. */
+static uint8_t *swap_fields(uint8_t *bytes, size_t count, const char *sizes)
+{
+    while (count--)
+        for (const char *size = sizes; *size; bytes += *size++ - '0')
+            for (uint8_t *low = bytes, *high = bytes + (*size - '1'); low < high; low++, high--) {
+                uint8_t byte = *low;
+                *low = *high;
+                *high = byte;
+            }
+    return bytes;
+}
+
+/* The ring was copied from another machine, so a copy of its header will do. */
+static bool swap_header(struct tsdlc_ring_file *ring)
+{
+    uint8_t *at = mmap((void *)ring->header, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_FIXED, ring->fd, 0);
+    if (at == MAP_FAILED)
+        return false;
+    at = swap_fields(at + TSDLC_MAGIC_BYTES, 1, "44444444444444");
+    at = swap_fields(at, 2, "88844");
+    at = swap_fields(at, TSDLC_RING_MAX_SLOTS, "8884444");
+    at = swap_fields(at, 1, "844448");
+    swap_fields(at, TSDLC_LATE_COUNT, "422");
+    return true;
+}
+
 static const char *check_header(struct tsdlc_ring_file *ring, uint32_t version)
 {
     const struct tsdlc_ring_header *header = ring->header;
     if (memcmp(header->magic, TSDLC_RING_MAGIC, TSDLC_MAGIC_BYTES) != 0)
         return "it is not a ring file";
-    if (version == __builtin_bswap32(TSDLC_RING_VERSION))
-        return "it has the other byte order: run `tsdlc recover` on a machine of that kind";
-    if (version != TSDLC_RING_VERSION)
+    ring->is_swapped = version == __builtin_bswap32(TSDLC_RING_VERSION);
+    if (ring->is_swapped && !swap_header(ring))
+        return strerror(errno);
+    if (header->version != TSDLC_RING_VERSION)
         return "its version is unknown: it needs a later release of tsdlc";
     ring->slot_count = header->slot_count;
     ring->note_room_bytes = header->note_room_bytes;
@@ -177,6 +206,8 @@ static bool copy_notes(const struct tsdlc_ring_file *ring, const struct tsdlc_he
     struct tsdlc_ring_note *notes = calloc(slot->note_count + 1, sizeof *notes);
     bool is_copied = notes && tsdlc_read_at(ring->fd, notes, slot->note_count * sizeof *notes,
                                             slot->ring_offset);
+    if (is_copied && ring->is_swapped)
+        swap_fields((uint8_t *)notes, slot->note_count, "88");
     uint64_t last_bits = slot->start_bits;
     for (uint32_t i = 0; is_copied && i < slot->note_count && notes[i].at_bits >= last_bits &&
                          notes[i].at_bits < slot->content_bits;

@@ -17,7 +17,7 @@ struct tsdlc_ring_file {
     int fd; /* -1 if there is no ring, or none that has been set up */
     const struct tsdlc_ring_header *header;
     uint32_t slot_count, note_room_bytes, file_index;
-    bool is_live;
+    bool is_live, is_swapped;
 
     /* Set by tsdlc_ring_file_look. */
     struct tsdlc_ring_view view;

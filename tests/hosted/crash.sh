@@ -126,3 +126,17 @@ test_a_damaged_ring_costs_only_its_own_events() {
     expect_exit 1 "$TSDLC" print trace
     expect_text stderr "$ring: it is damaged"
 }
+
+test_a_ring_from_a_big_endian_32_bit_writer() {
+    local layout
+    need powerpc-linux-gnu-gcc qemu-ppc
+    for layout in default small; do
+        rm -rf trace
+        generate "$layout"
+        powerpc-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "${STRICT[@]}" -static \
+            -Igen -I"$SRCDIR" -I"$SRCDIR/runtime/include" "$HERE/sinks.c" gen/app_trace.c \
+            "$SRCDIR"/runtime/{core,posix}/*.c -o sinks
+        THEN_DIE=1 TSDLC_MODE=flight TSDLC_OUTPUT=trace qemu-ppc ./sinks null_arrays 400
+        expect_equal "$(lanes trace) $(reported_lost)" "0 0 400 400 401"
+    done
+}

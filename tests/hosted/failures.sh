@@ -46,10 +46,11 @@ test_a_full_disk() {
     program sinks
     mkdir disk
     unshare -rm mount -t tmpfs none disk 2>/dev/null || skip "cannot mount a private tmpfs"
+    # However much is discarded, a full ring does not fit beside itself.
     for mode in lossless discard; do
         rm -rf trace
-        TSDLC_MODE=$mode TSDLC_BUFFER=128K expect_exit 0 unshare -rm sh -ec \
-            'mount -t tmpfs -o size=600k none disk; TSDLC_OUTPUT=disk ./sinks threads 4; cp -r disk trace'
+        TSDLC_MODE=$mode TSDLC_BUFFER=256K expect_exit 0 unshare -rm sh -ec \
+            'mount -t tmpfs -o size=500k none disk; TSDLC_OUTPUT=disk ./sinks threads 4; cp -r disk trace'
         expect_one_message "No space left on device"
         expect_accounted trace 200000
         babeltrace2 trace >/dev/null 2>&1
