@@ -7,7 +7,9 @@ FUZZ_SECONDS := 60
 FUZZERS := $(patsubst $(srcdir)/tests/fuzz/%.c,%,$(sort $(wildcard $(srcdir)/tests/fuzz/*.c)))
 FUZZ_CFLAGS := -std=c11 -pthread -g -O1 $(WARNINGS) -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
-FUZZ_OBJECTS := $(tsdlc-read_OBJECTS:out/obj/%=out/obj/fuzz/%)
+FUZZ_OBJECTS := $(patsubst out/obj/%,out/obj/fuzz/%,$(tsdlc-read_OBJECTS) \
+	$(filter out/obj/gen/%,$(GEN_OBJECTS)))
+$(FUZZ_OBJECTS) $(FUZZERS:%=out/obj/fuzz/tests/fuzz/%.o): | out/src/gen/emit/fragments.h
 
 out/obj/fuzz/%.o: override CC := $(FUZZ_CC)
 out/obj/fuzz/%.o: ALL_CFLAGS := $(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link

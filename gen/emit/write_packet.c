@@ -3,11 +3,6 @@
 #include "gen/emit/write_stream.h"
 #include "tsdlc/core.h"
 
-enum {
-    /* The largest event, with room for a packet's header and context. */
-    MAX_PACKET_BYTES = TSDLC_MAX_EVENT_BYTES + (1 << 20)
-};
-
 void add_packet_fields(const struct stream_writer *writer, struct c_struct *fields)
 {
     const struct tsdlc_type *scopes[] = {writer->emitter->model->packet_header,
@@ -65,7 +60,12 @@ static bool has_sized_packets(const struct stream_writer *writer)
 
 static uint64_t max_packet_bytes(const struct stream_writer *writer)
 {
-    uint64_t max_bytes = MAX_PACKET_BYTES;
+    /* Room for the largest event that a reader takes, and no more. */
+    const struct tsdlc_type *header = writer->emitter->model->packet_header,
+                            *context = writer->stream->packet_context;
+    uint64_t start_bytes =
+        (header ? header->min_bits / 8 : 0) + (context ? context->min_bits / 8 : 0);
+    uint64_t max_bytes = TSDLC_MAX_EVENT_BYTES + (start_bytes < 1 << 20 ? start_bytes : 1 << 20);
     for (enum tsdlc_role role = TSDLC_ROLE_PACKET_SIZE; role <= TSDLC_ROLE_CONTENT_SIZE; role++) {
         const struct tsdlc_field *field = context_field(writer, role);
         if (field && greatest_value(field->type) / 8 < max_bytes)

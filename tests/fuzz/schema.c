@@ -1,5 +1,6 @@
-/* Feeds any bytes to the front end and the planner. What is refused must come with a message, and
- * what is accepted must print as metadata that loads to the same model. */
+/* Feeds any bytes to the front end, the planner and the emitter. What is refused must come with a
+ * message, and what is accepted must print as metadata that loads to the same model. */
+#include "gen/emit/emit.h"
 #include "gen/model/dump.h"
 #include "gen/model/load.h"
 #include "gen/plan/plan.h"
@@ -59,7 +60,10 @@ static void load(const uint8_t *bytes, size_t len_bytes, enum tsdlc_strictness s
         tsdlc_model_parse(&arena, "input", bytes, len_bytes, strictness, &diagnostics, &metadata);
     require(!model == (error_count > 0), "the result and the messages disagree", "");
     if (model) {
-        tsdlc_plan_build(&arena, model);
+        const struct emit_options options = {"app", "input", len_bytes % 2};
+        struct emit_files files =
+            emit_all(&arena, tsdlc_plan_build(&arena, model), &metadata, &options, &diagnostics);
+        require(!files.count == (error_count > 0), "the files and the messages disagree", "");
         check_reload(&arena, model, &metadata);
     }
     tsdlc_arena_free(&arena);
