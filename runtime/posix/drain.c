@@ -130,9 +130,9 @@ static bool write_head(struct tsdlc_ring *ring, const struct chunk *chunk,
         return tsdlc_sink_fail(ring->trace, ring->stream_file.name);
     if (chunk->bytes && (!is_part || !cursor_of(ring)->offset_bits))
         memcpy(ring->head.bytes, chunk->bytes, len_bytes);
-    tsdlc_packet_finish(ring->head.bytes, packet->late,
-                        is_part ? (size_t)place->end_bits : chunk->slot.content_bits,
-                        chunk->slot.end_time, chunk->slot.lost);
+    tsdlc_packet_refinish(ring->head.bytes, packet->late,
+                          is_part ? (size_t)place->end_bits : chunk->slot.content_bits,
+                          chunk->slot.end_time, chunk->slot.lost);
     return tsdlc_output_write(ring->trace, &ring->stream_file, is_part ? 0 : place->base_bytes,
                               ring->head.bytes, len_bytes);
 }

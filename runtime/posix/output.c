@@ -217,8 +217,11 @@ bool tsdlc_output_end(struct tsdlc_trace *trace, bool is_whole)
 void tsdlc_stream_names(uint32_t number, uint32_t file_index, char *name, char *side_name)
 {
     size_t len = tsdlc_format(name, TSDLC_NAME_BYTES, "stream_%llu", (unsigned long long)number);
-    if (file_index)
-        tsdlc_format(name + len, TSDLC_NAME_BYTES - len, ".%llu", (unsigned long long)file_index);
+    /* Ten digits, as readers take events with equal times in the order of their files' names. */
+    if (file_index) {
+        tsdlc_format(name + len, TSDLC_NAME_BYTES - len, "%llu", 10000000000ULL + file_index);
+        name[len] = '.';
+    }
     if (side_name)
         tsdlc_format(side_name, TSDLC_NAME_BYTES, ".%s" TSDLC_SIDE_SUFFIX, name);
 }

@@ -185,6 +185,16 @@ static inline size_t tsdlc_late_bytes(const struct tsdlc_packet *packet)
     return (size_t)((end_bits + 7) / 8);
 }
 
+/* For a copy of an open packet, which its writer may have finished meanwhile, with larger values.
+ */
+static inline void tsdlc_packet_refinish(uint8_t *bytes, const struct tsdlc_late_field *late,
+                                         size_t content_bits, uint64_t end_time, uint64_t lost)
+{
+    for (int i = 0; i < TSDLC_LATE_COUNT; i++)
+        tsdlc_patch_bits(bytes, late[i].at_bits, late[i].size_bits, late[i].is_big_endian, 0);
+    tsdlc_packet_finish(bytes, late, content_bits, end_time, lost);
+}
+
 /* A side file is little-endian records, the first of which is its header. */
 static inline void tsdlc_side_header(uint8_t *record)
 {

@@ -235,13 +235,14 @@ const char *tsdlc_ring_file_copy(const struct tsdlc_ring_file *ring, uint8_t *by
             !copy_notes(ring, &ring->chunks[i], image))
             return strerror(errno);
         if (!is_part && ring->chunks[i].is_open)
-            tsdlc_packet_finish(base, packet->late, slot->content_bits, slot->end_time, slot->lost);
+            tsdlc_packet_refinish(base, packet->late, slot->content_bits, slot->end_time,
+                                  slot->lost);
     }
     if (is_part && ring->end_bits) {
         if (tsdlc_late_bytes(packet) > image->len_bytes)
             return DAMAGED;
-        tsdlc_packet_finish(bytes, packet->late, (size_t)ring->end_bits, packet->time,
-                            tsdlc_packet_lost(packet));
+        tsdlc_packet_refinish(bytes, packet->late, (size_t)ring->end_bits, packet->time,
+                              tsdlc_packet_lost(packet));
     }
     return add_lost(image, ring->end_bits, ring->later_lost) ? NULL : strerror(errno);
 }

@@ -147,5 +147,5 @@ void tsdlc_stream_image_close(struct tsdlc_stream_image *image)
     if (image->bytes)
         munmap((void *)image->bytes, image->mapped_bytes);
     free((void *)image->notes);
-    *image = (struct tsdlc_stream_image){0};
+    memset(image, 0, sizeof *image);
 }

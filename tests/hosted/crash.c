@@ -62,7 +62,7 @@ static uint64_t read_lanes(const char *path, struct lane *lanes)
         uint32_t seq = (uint32_t)number(payload, 1);
         size_t len;
         const char *text = tsdlc_value_text(tsdlc_value_member(payload, 2), &len);
-        CHECK(len == strlen(text_of(seq)) && memcmp(text, text_of(seq), len) == 0);
+        CHECK(text && len == strlen(text_of(seq)) && memcmp(text, text_of(seq), len) == 0);
         CHECK(number(payload, 3) == seq % 8 && seq >= lane->next);
         lane->first = lane->count++ ? lane->first : seq;
         lane->next = seq + 1;

@@ -44,6 +44,7 @@ has_lines() {
 test_a_timer_flushes_an_idle_program() {
     program sinks
     touch printed
+    # shellcheck disable=SC2094 # the program ends only once its events are printed
     wait_until has_lines printed 10 | send idle 10 | "$TSDLC" print - >>printed
     expect_equal "$(awk -f "$HERE/lanes.awk" printed)" "0 0 10 10"
 }
@@ -92,11 +93,14 @@ test_input_that_is_cut_damaged_or_no_trace() {
 
 test_frames_made_from_the_manual() {
     need python3
-    python3 "$HERE/frames.py" 1 stream_0 | expect_exit 0 "$TSDLC" record -o trace -
+    python3 "$HERE/frames.py" 1 stream_0 >frames
+    expect_exit 0 "$TSDLC" record -o trace - <frames
     expect_equal "$(cat trace/made/stream_0)" "hello"
-    python3 "$HERE/frames.py" 1 ../outside | expect_exit 1 "$TSDLC" record -o trace -
+    python3 "$HERE/frames.py" 1 ../outside >frames
+    expect_exit 1 "$TSDLC" record -o trace - <frames
     expect_one_message "name is not a plain one"
-    python3 "$HERE/frames.py" 2 stream_0 | expect_exit 1 "$TSDLC" record -o trace -
+    python3 "$HERE/frames.py" 2 stream_0 >frames
+    expect_exit 1 "$TSDLC" record -o trace - <frames
     expect_one_message "later release"
     expect_equal "$(ls trace)" made
 }

@@ -22,9 +22,9 @@ test_threads_lose_nothing() {
 
 test_nothing_happens_without_an_output() {
     program life
-    mkdir empty && cd empty
-    ../life threads 10
-    expect_equal "$(ls -A)" ""
+    mkdir empty
+    env -C empty ../life threads 10
+    expect_equal "$(ls -A empty)" ""
 }
 
 test_a_program_without_events_leaves_an_empty_trace() {

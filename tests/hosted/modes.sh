@@ -116,6 +116,14 @@ test_a_cap_on_size_keeps_the_newest_files() {
     done
 }
 
+test_many_rotated_files_keep_their_order() {
+    program sinks bare
+    TSDLC_MAX_SIZE=4M TSDLC_BUFFER=4K traced plain 5000
+    (($(count_files trace 'stream_*') > 20))
+    expect_equal "$(find trace -name 'stream_*' | sort)" "$(find trace -name 'stream_*' | sort -V)"
+    expect_lanes trace "0 0 5000 5000"
+}
+
 test_events_are_chosen_by_glob_and_level() {
     local patterns expected
     program sinks
