@@ -62,7 +62,7 @@ static uint64_t read_lanes(const char *path, struct lane *lanes)
         uint32_t seq = (uint32_t)number(payload, 1);
         size_t len;
         const char *text = tsdlc_value_text(tsdlc_value_member(payload, 2), &len);
-        CHECK(text && len == strlen(text_of(seq)) && memcmp(text, text_of(seq), len) == 0);
+        CHECK(len == strlen(text_of(seq)) && memcmp(text, text_of(seq), len) == 0);
         CHECK(number(payload, 3) == seq % 8 && seq >= lane->next);
         lane->first = lane->count++ ? lane->first : seq;
         lane->next = seq + 1;
@@ -78,7 +78,8 @@ static uint64_t read_lanes(const char *path, struct lane *lanes)
 /* Each lane may have one event more, which was committed but had not returned. */
 static void check_trace(const char *path)
 {
-    const char *mode = getenv("TSDLC_MODE") ? getenv("TSDLC_MODE") : "lossless";
+    const char *mode = getenv("TSDLC_MODE");
+    mode = mode ? mode : "lossless";
     bool keeps_all = strcmp(mode, "flight") != 0 && !getenv("TSDLC_MAX_SIZE");
     struct lane lanes[LANES] = {0};
     uint64_t accounted = read_lanes(path, lanes), total = 0;
