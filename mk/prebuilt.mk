@@ -12,4 +12,5 @@ ifdef USES_PREBUILT
 $(PREBUILT:%=out/src/%): out/src/%: $(srcdir)/prebuilt/% $(PREBUILT_INPUT)
 	@mkdir -p $(@D)
 	cat $< >$@
+out/src/grammar/parser.c: out/src/grammar/parser.h
 endif

@@ -76,6 +76,7 @@ test_a_release_builds_in_its_tree_without_generators() {
     PATH=$(path_without bison flex m4 autoconf git)
     cd release || exit
     ./configure -q --prefix="$OLDPWD/prefix" CFLAGS=-O0 CPPFLAGS=-I../no-cunit
+    make -s out/obj/grammar/parser.o # alone, where no other job makes its header by chance
     make -s -j8 install
     make -q
     rm out/src/tools/*/*_trace.h
