@@ -238,7 +238,10 @@ void tsdlc_schema_register(struct tsdlc_schema *schema)
 {
     struct tsdlc_guard guard;
     enter(&guard, true);
-    struct tsdlc_trace *trace = spare_traces ? spare_traces : calloc(1, sizeof *trace);
+    struct tsdlc_block block = {0};
+    if (!spare_traces && tsdlc_block_reserve(&block, sizeof *spare_traces))
+        spare_traces = block.bytes;
+    struct tsdlc_trace *trace = spare_traces;
     if (trace) {
         spare_traces = trace->next;
         trace->schema = schema;
