@@ -7,7 +7,7 @@ GEN_OBJECTS := $(call objects_in,tools/cli tools/schema gen/emit) out/obj/gen/em
 # tools/FAMILY/NAME.tsdl gives out/src/tools/FAMILY/NAME_{trace,reader}.{h,c}.
 OWN_SCHEMAS := $(patsubst $(srcdir)/%.tsdl,%,$(wildcard $(srcdir)/tools/*/*.tsdl))
 OWN_SCHEMA_OBJECTS := $(OWN_SCHEMAS:%=out/obj/%_trace.o) $(OWN_SCHEMAS:%=out/obj/%_reader.o)
-FAMILY_OBJECTS := $(call objects_in,tools/trace tools/build tools/access tools/access/*)
+FAMILY_OBJECTS := $(call objects_in,tools/trace tools/trace/* tools/build tools/access tools/access/*)
 
 STAGE1_OBJECTS := out/obj/tools/stage1.o $(GEN_OBJECTS) $(FRONT_END_OBJECTS)
 

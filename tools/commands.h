@@ -11,6 +11,8 @@ extern const struct cli_command compat_command;
 /* tools/trace */
 extern const struct cli_command check_command;
 extern const struct cli_command print_command;
+extern const struct cli_command stats_command;
+extern const struct cli_command spans_command;
 extern const struct cli_command record_command;
 extern const struct cli_command recover_command;
 

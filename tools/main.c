@@ -11,6 +11,8 @@ static const struct cli_command *const commands[] = {
     /* traces */
     &check_command,
     &print_command,
+    &stats_command,
+    &spans_command,
     &record_command,
     &recover_command,
 

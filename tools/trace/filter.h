@@ -15,6 +15,8 @@ struct trace_filter {
     /* Frees all that it holds, and itself. */
     void (*release)(struct trace_filter *filter);
     struct trace_filter *next;
+    /* By the event's index, whether it can accept any of that class. NULL if it can of all. */
+    bool *may_accept;
 };
 
 /* Accepts events whose name matches one of the globs, which it borrows. */

@@ -7,6 +7,9 @@
 struct format_options {
     struct clock_style clock;
     bool has_delta;
+    struct selection *selection; /* not yet open, and freed before the format is closed */
+    const char **keys;           /* fields that pair spans */
+    size_t key_count;
 };
 
 struct trace_format {
@@ -17,6 +20,6 @@ struct trace_format {
     void (*close)(void *context);
 };
 
-extern const struct trace_format text_format;
+extern const struct trace_format text_format, jsonl_format, csv_format, chrome_format;
 
 #endif

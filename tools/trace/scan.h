@@ -20,7 +20,8 @@ struct scan_job {
      * `reader` is the one that its events come from, and `out` its buffer. */
     void *(*start)(void *context, struct tsdlc_reader *reader, struct buffer *out);
     void (*visit)(void *worker, const struct tsdlc_record *record);
-    /* Before the buffer is written. It may change the text, and add BUFFER_SLACK_BYTES / 2. */
+    /* Before the buffer is written. It may change the text, and add BUFFER_SLACK_BYTES / 2;
+     * or add more by buffer_room, which may call it again. */
     void (*deliver)(void *worker);
     void (*stop)(void *worker);
     /* Hears of each loss in its turn, in place of the warning on stderr. */

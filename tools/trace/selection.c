@@ -1,6 +1,7 @@
 #include "tools/trace/selection.h"
 
 #include "runtime/read/reader.h"
+#include "tools/trace/analysis/where.h"
 #include "tools/trace/buffer.h"
 
 #include <stdlib.h>
@@ -10,6 +11,12 @@ enum {
     MAX_TRIES = 10,
     RETRY_NS = 200000000
 };
+
+void append_word(const char ***words, size_t *count, const char *word)
+{
+    *words = must_resize(*words, (*count + 1) * sizeof **words);
+    (*words)[(*count)++] = word;
+}
 
 bool selection_take_option(struct selection *selection, int option)
 {
@@ -27,9 +34,10 @@ bool selection_take_option(struct selection *selection, int option)
         selection->end = optarg;
         break;
     case OPTION_EVENT:
-        selection->globs =
-            must_resize(selection->globs, (selection->glob_count + 1) * sizeof *selection->globs);
-        selection->globs[selection->glob_count++] = optarg;
+        append_word(&selection->globs, &selection->glob_count, optarg);
+        break;
+    case OPTION_WHERE:
+        append_word(&selection->expressions, &selection->expression_count, optarg);
         break;
     case OPTION_CLOCK_SECONDS:
         selection->clock.has_seconds = true;
@@ -69,6 +77,13 @@ void selection_take_paths(struct selection *selection, int argc, char **argv)
     selection->path_count = (size_t)(argc - optind);
     check_time(selection, "--begin", selection->begin);
     check_time(selection, "--end", selection->end);
+    if (selection->expression_count) {
+        struct trace_filter *where =
+            filter_by_fields(selection->expressions, selection->expression_count);
+        if (!where)
+            exit(CLI_USAGE);
+        selection_add_filter(selection, where);
+    }
     if (selection->glob_count)
         selection_add_filter(selection, filter_by_name(selection->globs, selection->glob_count));
 }
@@ -77,6 +92,14 @@ void selection_add_filter(struct selection *selection, struct trace_filter *filt
 {
     filter->next = selection->filters;
     selection->filters = filter;
+}
+
+bool selection_may_accept(const struct selection *selection, uint32_t event_index)
+{
+    const struct trace_filter *filter = selection->filters;
+    while (filter && (!filter->may_accept || filter->may_accept[event_index]))
+        filter = filter->next;
+    return !filter;
 }
 
 int report_error(const struct tsdlc_error *error)
@@ -150,6 +173,10 @@ static bool prepare(struct selection *selection, struct tsdlc_reader *reader)
         if ((selection->begin || selection->end) && !resolve_range(selection, reader))
             return false;
     }
+    if (selection->wants_first) {
+        selection->wants_first = !tsdlc_reader_peek_time(reader, &selection->first_ns);
+        tsdlc_reader_seek(reader, INT64_MIN);
+    }
     if (selection->has_range)
         tsdlc_reader_seek(reader, selection->begin_ns);
     tsdlc_reader_stop_after(reader, selection->end_ns);
@@ -203,4 +230,5 @@ void selection_free(struct selection *selection)
         filter->release(filter);
     }
     free(selection->globs);
+    free(selection->expressions);
 }

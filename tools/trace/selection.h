@@ -13,6 +13,7 @@ enum {
     OPTION_BEGIN,
     OPTION_END,
     OPTION_EVENT,
+    OPTION_WHERE,
     OPTION_CLOCK_SECONDS,
     OPTION_CLOCK_CYCLES,
     OPTION_CLOCK_DATE,
@@ -27,7 +28,8 @@ enum {
 #define RANGE_OPTIONS                                         \
     {"begin", required_argument, NULL, OPTION_BEGIN},         \
     {"end", required_argument, NULL, OPTION_END},             \
-    {"event", required_argument, NULL, OPTION_EVENT}
+    {"event", required_argument, NULL, OPTION_EVENT},         \
+    {"where", required_argument, NULL, OPTION_WHERE}
 #define CLOCK_OPTIONS                                         \
     {"clock-seconds", no_argument, NULL, OPTION_CLOCK_SECONDS}, \
     {"clock-cycles", no_argument, NULL, OPTION_CLOCK_CYCLES}, \
@@ -42,7 +44,10 @@ enum {
     "  --begin TIME      leave out events before TIME: HH:MM[:SS[.FRACTION]], with or\n" \
     "                    without a YYYY-MM-DD before it, or seconds since the epoch\n"   \
     "  --end TIME        leave out events after TIME\n"                                  \
-    "  --event GLOB      only events whose name matches; may be given several times\n"
+    "  --event GLOB      only events whose name matches; may be given several times\n"   \
+    "  --where EXPR      only events for which EXPR holds: 'id == 77 and not path ~ \"/a*\"'\n"
+#define KEY_HELP \
+    "  --key FIELD       pair spans by this field, across threads; may be given several times\n"
 #define CLOCK_HELP                                                    \
     "  --clock-seconds   show times as seconds since the epoch\n"     \
     "  --clock-cycles    show and take times as the clock's cycles\n" \
@@ -58,13 +63,16 @@ struct selection {
     const char *begin, *end;
     const char **globs;
     size_t glob_count;
+    const char **expressions;
+    size_t expression_count;
     struct clock_style clock;
     bool is_growing;
+    bool wants_first;             /* until first_ns is known */
     struct trace_filter *filters; /* which it owns */
 
     /* Worked out by selection_open. */
     bool has_opened, has_range;
-    int64_t begin_ns, end_ns;
+    int64_t begin_ns, end_ns, first_ns;
     uint32_t fault_count; /* of traces and files that could not be opened */
 };
 
@@ -75,6 +83,12 @@ bool selection_take_option(struct selection *selection, int option);
 void selection_take_paths(struct selection *selection, int argc, char **argv);
 
 void selection_add_filter(struct selection *selection, struct trace_filter *filter);
+
+/* False if the filters, once prepared, accept no event of the class with that index. */
+bool selection_may_accept(const struct selection *selection, uint32_t event_index);
+
+/* Adds to a list that selection_free or its other owner frees. */
+void append_word(const char ***words, size_t *count, const char *word);
 
 /* A reader at --begin that stops at --end, with the filters prepared. NULL after an error message.
  */
