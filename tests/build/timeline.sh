@@ -37,6 +37,16 @@ END
     expect_text events 'result = 0, user_us = 7, system_us = 8, peak_memory_kib = 9'
 }
 
+test_steps_are_paired_and_counted() {
+    fake_build
+    tsdlc collect --ctf trace
+    expect_equal "$(tsdlc print --format chrome trace |
+        jq -r '.traceEvents[] | select(.ph == "X") | "\(.name),\(.ts + 0),\(.dur + 0)"' | sort | xargs)" \
+        'build:build,0,50000 build:compile,0,20000 build:compile,10000,20000 build:custom,30000,0 build:link,30000,10000'
+    tsdlc spans trace | grep -E '^ *2 .* build:compile$'
+    tsdlc stats trace | grep -E '^ *2 .* build:compile_end$'
+}
+
 test_each_role_has_its_events() {
     local role roles=(configure generate compile link custom install test build cmakeBuild cmakeInstall ctest)
     for role in "${roles[@]}"; do tsdlc instrument --role "$role" -- true; done
@@ -59,6 +69,9 @@ test_one_time_line_with_a_traced_program() {
         expect_equal "$($reader trace | grep -oE 'build:[a-z_]+|tick' | xargs)" \
             'build:build_begin build:test_begin tick build:test_end build:build_end'
     done
+    tsdlc print --format chrome trace >chrome.json
+    jq -e '.traceEvents | INDEX(.name) | .["build:test"] as $test |
+        $test.ts < .tick.ts and .tick.ts < $test.ts + $test.dur and .tick.pid == $test.args.process_id' chrome.json
 }
 
 test_trace_of_an_index_that_exists() {
