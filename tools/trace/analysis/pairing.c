@@ -2,6 +2,7 @@
 
 #include "tools/trace/buffer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -107,21 +108,24 @@ static void end_nested(struct pairing *pairing, struct span *span, int64_t end_n
         add_part(pairing, span->below, (struct span_part){span->begin.kind, 1, own_ns});
 }
 
-static void retire(struct pairing *pairing, struct span **group, struct span *span,
-                   enum span_fate fate, const struct mark *end)
+static void retire(struct pairing *pairing, struct span_kind *kind, struct span **group,
+                   struct span *span, enum span_fate fate, const struct mark *end)
 {
     if (fate == SPAN_ENDED && span->is_nested && end->thread == span->begin.thread)
         end_nested(pairing, span, end->time_ns);
     else
         detach(pairing, span);
     pairing->listen(pairing->context, fate, span, end);
-    struct span *oldest = *group, *const chain = oldest->chain;
+    struct span *oldest = *group;
+    assert(oldest);
+    struct span *const chain = oldest->chain;
     DL_DELETE2(oldest, span, older, newer);
     if (oldest)
         oldest->chain = chain;
     *group = oldest ? oldest : chain;
-    DL_DELETE(span->begin.kind->open, span);
-    span->begin.kind->open_count--;
+    DL_DELETE(kind->open, span);
+    assert(kind->open != span);
+    kind->open_count--;
     forget_children(pairing, span);
     pairing->used_bytes -= offsetof(struct span, begin) + mark_bytes(&span->begin);
     free(span);
@@ -132,7 +136,7 @@ static void retire_oldest(struct pairing *pairing, struct span_kind *kind, enum 
     struct span *span = kind->open;
     if (fate == SPAN_OPEN && span->begin.stream->last_loss > span->serial)
         fate = SPAN_CUT;
-    retire(pairing, find_group(pairing, &span->begin), span, fate, NULL);
+    retire(pairing, kind, find_group(pairing, &span->begin), span, fate, NULL);
 }
 
 /* A kind that never ends must not push out the others. */
@@ -175,7 +179,7 @@ static void end(struct pairing *pairing, const struct mark *mark)
     struct span *span = choose(*group, mark);
     const bool is_cut =
         span->begin.stream->last_loss > span->serial || mark->stream->last_loss > span->serial;
-    retire(pairing, group, span, is_cut ? SPAN_CUT : SPAN_ENDED, mark);
+    retire(pairing, mark->kind, group, span, is_cut ? SPAN_CUT : SPAN_ENDED, mark);
 }
 
 void pairing_take(struct pairing *pairing, const struct mark *mark)

@@ -88,6 +88,14 @@ TSDLC_INLINE unsigned order_of(const struct scalar *one, const struct scalar *ot
 
 static bool matches(const char *glob, const struct scalar *text)
 {
+    /* Most globs begin with plain text, which settles most values far sooner than fnmatch. */
+    size_t at = 0;
+    for (; glob[at] && glob[at] != '*' && glob[at] != '?' && glob[at] != '[' && glob[at] != '\\';
+         at++)
+        if (at == text->len_bytes || text->text[at] != glob[at])
+            return false;
+    if (glob[at] == '*' && !glob[at + 1])
+        return true;
     char room[256];
     char *copy = text->len_bytes < sizeof room ? room : must_resize(NULL, text->len_bytes + 1);
     *(char *)mempcpy(copy, text->text, text->len_bytes) = '\0';
@@ -156,8 +164,8 @@ uint64_t where_facts(const struct trace_filter *filter, struct tsdlc_reader *rea
 {
     const struct where_filter *where = (const struct where_filter *)filter;
     uint64_t facts = 0;
-    for (uint32_t i = 0; i < where->condition.comparison_count; i++)
-        facts |= (uint64_t)is_true(where, &where->condition.comparisons[i], reader, record) << i;
+    for (uint32_t i = where->condition.comparison_count; i--;)
+        facts = facts * 2 + is_true(where, &where->condition.comparisons[i], reader, record);
     return facts;
 }
 

@@ -103,11 +103,12 @@ static inline bool needs_apostrophe(const char *text, size_t len_bytes)
 {
     static const bool is_sign[256] = {['='] = true,  ['+'] = true,  ['-'] = true,  ['@'] = true,
                                       ['\t'] = true, ['\r'] = true, ['\n'] = true, ['\''] = true};
+    static const uint8_t wide_signs[] = {0x9d, 0x8b, 0x8d, 0xa0}; /* their last bytes */
     while (len_bytes && *text == ' ')
         text++, len_bytes--;
     return (len_bytes && is_sign[(uint8_t)*text]) ||
            (len_bytes >= 3 && memcmp(text, "\xef\xbc", 2) == 0 &&
-            memchr("\x9d\x8b\x8d\xa0", text[2], 4));
+            memchr(wide_signs, text[2], sizeof wide_signs));
 }
 
 void add_csv_text(struct buffer *out, const char *text, size_t len_bytes)
