@@ -3,6 +3,8 @@
 # `cleanup`, if the benchmark defines one). The environment is the tests': see tests/harness/lib.sh.
 set -euo pipefail
 shopt -s inherit_errexit
+# shellcheck source=tests/harness/flags.sh
+. "$SRCDIR/tests/harness/flags.sh"
 export LC_ALL=C.UTF-8 TZ=UTC
 
 # shellcheck disable=SC2034 # for the benchmarks

@@ -5,15 +5,6 @@
 # shellcheck source=tests/access/common
 . "$SRCDIR/tests/access/common"
 
-await() {
-    local attempt
-    for ((attempt = 0; attempt < 600; attempt++)); do
-        if "$@"; then return; fi
-        sleep 0.05
-    done
-    fail "never came true: $*"
-}
-
 test_input_output_and_status_pass_through() {
     echo in >input
     expect_exit 7 record trace sh -c 'cat; echo error >&2; exit 7' <input

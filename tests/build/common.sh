@@ -38,15 +38,6 @@ fake_snippet() {
     echo "{\"role\": \"$2\", \"timeStart\": $3, \"duration\": $4, \"result\": 0${5:+, $5}}" >"$DATA/$1.json"
 }
 
-# await COMMAND...: waits until it succeeds.
-await() {
-    local try
-    for ((try = 0; try < 3000; try++)); do
-        if "$@"; then return; fi
-        sleep 0.02
-    done
-    fail "still false after a minute: $*"
-}
 
 is_gone() {
     ! grep -qs '^State:.[^Z]' "/proc/$1/status"

@@ -7,6 +7,8 @@
 set -Eeuo pipefail
 shopt -s inherit_errexit
 trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+# shellcheck source=tests/harness/flags.sh
+. "$SRCDIR/tests/harness/flags.sh"
 export LC_ALL=C.UTF-8 TZ=UTC
 # A sanitizer's report must not pass for the tool's own exit 1.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=halt_on_error=1:exitcode=99:print_stacktrace=1
@@ -46,6 +48,16 @@ expect_exit() {
     [[ $status == "$expected" ]] || fail "exit $status, not $expected: $*"$'\n'"$(tail -n 20 stderr)"
 }
 
+# await COMMAND...: waits until it succeeds, for at most a minute.
+await() {
+    local try
+    for ((try = 0; try < 3000; try++)); do
+        if "$@"; then return; fi
+        sleep 0.02
+    done
+    fail "still false after a minute: $*"
+}
+
 expect_equal() {
     [[ $1 == "$2" ]] || fail "got:      $1"$'\n'"expected: $2"
 }
@@ -65,7 +77,7 @@ expect_no_text() {
 build() {
     local program=$1 packages=$2 flags
     shift 2
-    read -ra flags <<<"$LDFLAGS $(pkg-config --cflags --libs "$packages")"
+    package_flags "$packages"
     # shellcheck disable=SC2086 # CFLAGS holds words
-    $CC $CFLAGS -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -Igen -I"$SRCDIR" -pthread "$@" "${flags[@]}" -o "$program"
+    $CC $CFLAGS $LDFLAGS -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -Igen -I"$SRCDIR" -pthread "$@" "${flags[@]}" -o "$program"
 }

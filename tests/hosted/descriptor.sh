@@ -45,7 +45,7 @@ test_a_timer_flushes_an_idle_program() {
     program sinks
     touch printed
     # shellcheck disable=SC2094 # the program ends only once its events are printed
-    wait_until has_lines printed 10 | send idle 10 | "$TSDLC" print - >>printed
+    await has_lines printed 10 | send idle 10 | "$TSDLC" print - >>printed
     expect_equal "$(awk -f "$HERE/lanes.awk" printed)" "0 0 10 10"
 }
 
@@ -119,7 +119,7 @@ test_record_passes_a_signal_on_and_finishes() {
     program sinks
     mkfifo input
     "$TSDLC" record -o trace -- ./sinks idle 1000 <>input &
-    wait_until test -e ready
+    await test -e ready
     kill -TERM $!
     wait $! || status=$?
     expect_equal "$status" 143
@@ -132,7 +132,7 @@ test_record_leaves_a_running_writer_alone() {
     mkfifo input
     TSDLC_OUTPUT=trace ./sinks idle 1000 <input &
     exec 4>input
-    wait_until test -e ready
+    await test -e ready
     expect_exit 0 "$TSDLC" record -o trace -- true
     expect_one_message "still runs"
     expect_lanes trace "0 0 1000 1000"

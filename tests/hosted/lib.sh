@@ -60,16 +60,6 @@ expect_no_rings() {
     expect_equal "$(count_files "$1" '*.ring')" 0
 }
 
-# wait_until COMMAND...: for at most a minute.
-wait_until() {
-    local tries
-    for ((tries = 0; tries < 1200; tries++)); do
-        if "$@"; then return; fi
-        sleep 0.05
-    done
-    fail "never true: $*"
-}
-
 # expect_wall_times TRACE COUNT SLACK_NS: each event with a wall_ns, read just before it, has a time
 # between that and the next one's.
 expect_wall_times() {

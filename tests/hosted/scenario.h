@@ -6,6 +6,7 @@
 #define TSDLC_TESTS_HOSTED_SCENARIO_H
 
 #include "app_trace.h"
+#include "tests/harness/check.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,14 +18,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
-
-static inline _Noreturn void check_failed(const char *condition, const char *file, int line)
-{
-    fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
-    _exit(3);
-}
 
 static inline const char *text_of(uint32_t seq)
 {

@@ -1,6 +1,6 @@
 /* flight SCENARIO: fills flight rings, and dumps the memory around them into files. */
 #include "app_trace.h"
-#include "tests/metal/check.h"
+#include "tests/harness/check.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* hosted DIRECTORY [die]: writes the events of a random case through the hosted runtime. */
 #include "rnd_trace.h"
-#include "tests/metal/check.h"
+#include "tests/harness/check.h"
 
 #undef RND_TRACE_TO
 #define RND_TRACE_TO(stream, ...) RND_TRACE(__VA_ARGS__)

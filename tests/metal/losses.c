@@ -2,7 +2,7 @@
  * too large, and one is interrupted by a tick. Tells on standard error how many events were lost.
  */
 #include "app_trace.h"
-#include "tests/metal/check.h"
+#include "tests/harness/check.h"
 
 #include <string.h>
 

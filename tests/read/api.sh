@@ -7,8 +7,9 @@ test_the_api_from_cpp() {
     local compiler=g++ flags
     [[ $CC != *clang* ]] || compiler=clang++
     need "$compiler"
-    read -ra flags <<<"$CFLAGS $LDFLAGS $(pkg-config --cflags --libs tsdlc-read)"
-    "$compiler" -std=c++17 "${STRICT[@]}" "$SRCDIR/tests/read/api.cpp" "${flags[@]}" -o api
+    package_flags tsdlc-read
+    # shellcheck disable=SC2086 # CFLAGS holds words
+    "$compiler" $CFLAGS $LDFLAGS -std=c++17 "${STRICT[@]}" "$SRCDIR/tests/read/api.cpp" "${flags[@]}" -o api
     scenario api write_trace
     expect_exit 0 ./api
     expect_equal "$(cat stdout stderr)" ""

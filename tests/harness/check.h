@@ -1,5 +1,6 @@
-#ifndef TSDLC_TESTS_METAL_CHECK_H
-#define TSDLC_TESTS_METAL_CHECK_H
+/* An assertion for test programs, which ends one at once, and also from a handler or a child. */
+#ifndef TSDLC_TESTS_HARNESS_CHECK_H
+#define TSDLC_TESTS_HARNESS_CHECK_H
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 static inline _Noreturn void check_failed(const char *condition, const char *file, int line)
 {
     fprintf(stderr, "%s:%d: not so: %s\n", file, line, condition);
-    exit(1);
+    _Exit(3);
 }
 
 #endif
