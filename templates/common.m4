@@ -8,7 +8,7 @@
 #ifndef @P@_@JOB@_H
 #define @P@_@JOB@_H
 
-#include "tsdlc/@include@.h"
+@includes@
 
 #if TSDLC_ABI != @abi@
 #error "this code was generated for another version of the tsdlc runtime: run tsdlc gen again"

@@ -1,5 +1,12 @@
 %# The frame of a reader: its event struct, its functions, and the tables by which it is bound.
 
+%# With what printing an event takes, so that this header is all that a small program needs.
+%% reader_includes
+#include "tsdlc/read.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
 %% reader_declarations
 
 enum @p@_event_kind {

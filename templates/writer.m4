@@ -1,5 +1,11 @@
 %# The frame of a writer: its macros, its streams, and its tie to the runtime.
 
+%% hosted_includes
+#include "tsdlc/trace.h"
+
+%% freestanding_includes
+#include "tsdlc/flight.h"
+
 %% writer_declarations
 
 /* @P@_TRACE(event, values...) writes an event, if it is on; if not, no value is evaluated.

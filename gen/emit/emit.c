@@ -53,14 +53,14 @@ static void add_file(struct emitter *emitter, struct emit_files *files, const ch
 }
 
 static void add_module(struct emitter *emitter, struct emit_files *files, const char *job,
-                       const char *include, struct module module, const char *definitions)
+                       const char *includes, struct module module, const char *definitions)
 {
     const char *prefix = emitter->options->prefix;
     const char *banner = FILL(emitter, T_banner, "version", TSDLC_VERSION, "schema",
                               c_comment(emitter->arena, emitter->options->schema_name));
     add_file(emitter, files, FORMAT(emitter, "%s_%s.h", prefix, job),
              FILL(emitter, T_header_file, "banner", banner, "JOB", in_capitals(emitter->arena, job),
-                  "include", include, "abi", c_unsigned(emitter->arena, TSDLC_ABI), "definitions",
+                  "includes", includes, "abi", c_unsigned(emitter->arena, TSDLC_ABI), "definitions",
                   definitions, "declarations", module.declarations, "end", "\n"));
     add_file(emitter, files, FORMAT(emitter, "%s_%s.c", prefix, job),
              FILL(emitter, T_source_file, "banner", banner, "job", job, "JOB",
@@ -93,9 +93,10 @@ struct emit_files emit_all(struct tsdlc_arena *arena, const struct tsdlc_plan *p
         return files;
 
     const char *definitions = c_shared_definitions(&emitter);
-    add_module(&emitter, &files, "trace", options->is_freestanding ? "flight" : "trace", writer,
+    add_module(&emitter, &files, "trace",
+               options->is_freestanding ? T_freestanding_includes : T_hosted_includes, writer,
                definitions);
-    add_module(&emitter, &files, "reader", "read", reader, definitions);
+    add_module(&emitter, &files, "reader", T_reader_includes, reader, definitions);
     add_file(&emitter, &files, FORMAT(&emitter, "%s.metadata", options->prefix), metadata->text);
     for (const char *const *core = T_core_files; options->is_freestanding && *core; core += 2)
         add_file(&emitter, &files, core[0], core[1]);
