@@ -66,7 +66,8 @@ static void add_part(struct pairing *pairing, struct span *span, struct span_par
 static void forget_children(struct pairing *pairing, struct span *span)
 {
     pairing->used_bytes -= span->part_count * sizeof *span->parts;
-    free(span->parts);
+    if (span->parts)
+        free(span->parts);
     span->parts = NULL;
     span->children_ns = span->part_count = 0;
 }
@@ -155,8 +156,13 @@ static void begin(struct pairing *pairing, const struct mark *mark)
         make_room(pairing);
     const size_t len_bytes = offsetof(struct span, begin) + mark_bytes(mark);
     struct span *span = must_resize(NULL, len_bytes);
-    *span =
-        (struct span){.below = mark->thread->top, .serial = ++pairing->serial, .is_nested = true};
+    /* Member by member: zeroing the whole takes longer than all the rest. */
+    span->chain = span->above = NULL;
+    span->below = mark->thread->top;
+    span->serial = ++pairing->serial;
+    span->parts = NULL;
+    span->children_ns = span->part_count = 0;
+    span->is_nested = true;
     memcpy((char *)span + offsetof(struct span, begin), mark, mark_bytes(mark));
     pairing->used_bytes += len_bytes;
     if (span->below)

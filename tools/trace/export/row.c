@@ -189,7 +189,9 @@ static void add_packet(struct row_writer *rows, const struct row_step *inner,
     if (TSDLC_UNLIKELY(rows->packets[slot].packet != cursor->body.packet)) {
         struct buffer *text = &rows->packet_text;
         text->next = text->start;
-        row_write(rows, inner, &(struct tsdlc_record){.size_bits = cursor->packet.start_bits},
+        row_write(rows, inner,
+                  &(struct tsdlc_record){.stream = record->stream,
+                                         .size_bits = cursor->packet.start_bits},
                   text);
         const size_t len_bytes = (size_t)(text->next - text->start);
         if (len_bytes > ROW_PACKET_BYTES) {
@@ -207,16 +209,15 @@ static void add_packet(struct row_writer *rows, const struct row_step *inner,
 void row_write(struct row_writer *rows, const struct row_step *row,
                const struct tsdlc_record *record, struct buffer *out)
 {
-    struct tsdlc_value part = {0};
     uint64_t budget = value_budget(record);
     for (const struct row_step *step = row;; step++) {
         if (step->action == ROW_ENTER)
-            part = tsdlc_reader_part(rows->reader, step++->part);
+            rows->entered = tsdlc_reader_part(rows->reader, step++->part);
         char *to = out->next = put_chunks(buffer_room(out, step->text_bytes + SHORTEST_BYTES),
                                           step->text, step->text_bytes);
         size_t len_bytes;
         const char *text;
-#define VALUE tsdlc_value_place(step->shape, part.packet, part.cell, 0)
+#define VALUE tsdlc_value_place(step->shape, rows->entered.packet, rows->entered.cell, 0)
         switch (step->action) {
         case ROW_NOTHING:
         case ROW_ENTER:

@@ -43,6 +43,7 @@ struct row_writer {
     struct row_step *steps;
     uint32_t step_count, packet_step;
     enum tsdlc_part part;
+    struct tsdlc_value entered; /* the scope whose members are being written */
     struct {
         const uint8_t *packet;
         uint32_t len_bytes;
