@@ -168,6 +168,16 @@ def too_many_open():
     equal(len(chrome(trace)), 200002)
 
 
+def long_fields():
+    events = "".join(f"event {{ name = a_{end}; id = {i}; fields := struct {{ string key; string body; }}; }};"
+                     for i, end in enumerate(["begin", "end"]))
+    body = b"".join(header(time, i) + key + b"\0" + b"x" * 99999 + b"\0"
+                    for time, i, key in [(1, 0, b"A"), (2, 0, b"B"), (4, 1, b"A"), (9, 1, b"B")])
+    slowest = spans(write("t", metadata(events=events), s=packet(body, 1, 9)), "--key=key", "--top=2")["a"]["slowest"]
+    equal([(s["duration_ns"], s["fields"]) for s in slowest],
+          [(7, {"key": "B", "body": "..."}), (3, {"key": "A", "body": "..."})])
+
+
 def losses_and_faults():
     trace = span_trace(one=[[(0, "a_begin", 1), (10, "a_end", 1), (20, "a_begin", 2)], [(1000, "a_end", 3)]])
     kind = spans(trace)["a"]

@@ -36,3 +36,7 @@ test_too_many_open_spans_are_a_fault() {
 test_losses_and_faults_are_reported() {
     scenario losses_and_faults
 }
+
+test_text_keys_pair_and_long_fields_are_abridged() {
+    scenario long_fields
+}

@@ -215,7 +215,8 @@ static size_t count_workers(const struct scan *scan)
         scan->job->needs_order ? BUFFER_BYTES + catalog->stream_count * sizeof(struct tsdlc_cursor)
                                : WORKERS_BYTES / MAX_THREADS;
     return (size_t)least(
-        (uint64_t)CPU_COUNT(&cores),
+        least((uint64_t)CPU_COUNT(&cores),
+              scan->job->max_threads ? scan->job->max_threads : MAX_THREADS),
         1 + least(WORKERS_BYTES / each_bytes, catalog->total_bytes / BYTES_PER_THREAD));
 }
 

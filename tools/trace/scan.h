@@ -16,6 +16,7 @@ struct scan_job {
     void *context;
     /* Without it, shares go stream by stream, which is faster. Each stream stays in order. */
     bool needs_order;
+    unsigned max_threads; /* unless --threads asks for more; 0 for no limit */
     /* Gives a worker's own state, which the functions below are handed; or else they get `context`.
      * `reader` is the one that its events come from, and `out` its buffer. */
     void *(*start)(void *context, struct tsdlc_reader *reader, struct buffer *out);

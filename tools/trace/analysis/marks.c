@@ -6,6 +6,7 @@
 #include "tools/trace/analysis/where.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -138,6 +139,10 @@ void mark_source_open(struct mark_source *source, struct selection *selection)
     source->filter =
         (struct trace_filter){.prepare = prepare, .accepts = accepts, .release = release};
     source->last_ns = INT64_MIN;
+#ifdef M_ARENA_MAX
+    /* Threads take turns to allocate spans, and would each keep the memory of those freed. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
     pthread_mutex_init(&source->thread_lock, NULL);
     selection_add_filter(selection, &source->filter);
 }
@@ -297,9 +302,11 @@ void marks_visit(void *state, const struct tsdlc_record *record)
     const struct tsdlc_value key = read_field(worker, &class->key);
     char *const fields = key.shape ? put_key(worker, record, key, mark) : (char *)(mark + 1);
     char *to = fields;
-    row_write(&worker->rows, *row, record, &worker->scratch);
-    if (!keep_scratch(worker, &to, MAX_TEXT_BYTES))
-        to = put_abridged(worker, record, to);
+    if (record->event->parts[TSDLC_PAYLOAD]) {
+        row_write(&worker->rows, *row, record, &worker->scratch);
+        if (!keep_scratch(worker, &to, MAX_TEXT_BYTES))
+            to = put_abridged(worker, record, to);
+    }
     mark->fields_bytes = (uint16_t)(to - fields);
     worker->marks.next += padded_bytes(mark);
     if (worker->marks.next - worker->marks.start > MARKS_BYTES)

@@ -9,6 +9,10 @@
 
 #include <pthread.h>
 
+enum {
+    MARK_THREADS = 6 /* pairing is serial, so more would only wait, and take memory */
+};
+
 /* What all workers share. Zero it, and set `keys` to `where` and the pairing's. */
 struct mark_source {
     struct trace_filter filter; /* accepts all: it is there to meet each reader first */

@@ -230,6 +230,7 @@ static int run(int argc, char **argv)
     const struct scan_job job = {.activity = "pairing",
                                  .context = &report,
                                  .needs_order = true,
+                                 .max_threads = MARK_THREADS,
                                  .start = marks_start,
                                  .visit = marks_visit,
                                  .deliver = marks_deliver,

@@ -32,8 +32,8 @@ static inline char *put_microseconds(char *to, uint64_t ns)
 
 #define PUT(to, literal) ((char *)memcpy(to, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
-static inline void add_opening(struct buffer *out, const struct chrome_file *file, int64_t time_ns,
-                               const struct span_thread *thread)
+TSDLC_INLINE void add_opening(struct buffer *out, const struct chrome_file *file, int64_t time_ns,
+                              const struct span_thread *thread)
 {
     const int64_t origin_ns = file->selection->first_ns;
     char *to = PUT(buffer_room(out, 4 * NUMBER_BYTES), "{\"ts\":");
@@ -162,6 +162,7 @@ static void open_chrome(struct scan_job *job, const struct format_options *optio
     options->selection->wants_first = true;
     mark_source_open(&file->source, options->selection);
     job->context = file;
+    job->max_threads = MARK_THREADS;
     job->start = start;
     job->visit = visit;
     job->deliver = deliver;
