@@ -13,7 +13,7 @@
 enum {
     MAX_TEXT_BYTES = 8192,  /* of a mark's key, and of its fields */
     MAX_MEMBER_BYTES = 512, /* once those are too long */
-    MARKS_BYTES = 1 << 20
+    MARKS_BYTES = 4 << 20   /* more than a usual share has, or workers would wait for each other */
 };
 
 struct mark_class {
@@ -46,6 +46,7 @@ static void classify(struct mark_source *source, const struct tsdlc_event_info *
             struct span_kind *kind = *known = TSDLC_NEW(&source->arena, struct span_kind);
             kind->name = tsdlc_arena_text(&source->arena, event->name, len_bytes);
             kind->quoted_name = quote_json(&source->arena, event->name, len_bytes);
+            kind->quoted_bytes = strlen(kind->quoted_name);
             kind->next = source->pairing.kinds;
             source->pairing.kinds = kind;
         }
@@ -197,6 +198,9 @@ static struct span_thread *find_thread(struct mark_worker *worker,
         *thread = (struct span_thread){(uint64_t)key.pid, key.tid ? key.tid : record->stream->index,
                                        key.tid, .next = source->all_threads};
         source->all_threads = thread;
+        thread->place_bytes =
+            (size_t)snprintf(thread->place, sizeof thread->place,
+                             ",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, thread->pid, thread->tid);
         size_t len_bytes;
         if (name.shape && name.shape->kind == TSDLC_TEXT) {
             const char *text = tsdlc_value_text(name, &len_bytes);

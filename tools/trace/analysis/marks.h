@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 enum {
-    MARK_THREADS = 6 /* pairing is serial, so more would only wait, and take memory */
+    MARK_THREADS = 4 /* pairing is serial, so more would only wait, and take memory */
 };
 
 /* What all workers share. Zero it, and set `keys` to `where` and the pairing's. */

@@ -18,6 +18,7 @@ enum {
 struct span_kind {
     const char *name, *quoted_name; /* the second is JSON */
     const char *event_names[2];     /* of its begin and its end, once they are declared */
+    size_t quoted_bytes;
     bool lacks_key;
     struct span *open; /* oldest first */
     uint64_t open_count, lone_end_count;
@@ -29,6 +30,8 @@ struct span_thread {
     uint64_t pid, tid;
     uint64_t traced_tid;     /* 0 if the trace has none; `tid` is then its stream's index */
     const char *quoted_name; /* JSON, or NULL */
+    char place[64];          /* the pid and the tid as JSON members, each after a comma */
+    size_t place_bytes;
     struct span *top;
     struct span_thread *next;
 };

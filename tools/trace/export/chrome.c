@@ -40,19 +40,24 @@ TSDLC_INLINE void add_opening(struct buffer *out, const struct chrome_file *file
     *to = '-';
     to = put_microseconds(to + (time_ns < origin_ns),
                           time_between(origin_ns, time_ns) + time_between(time_ns, origin_ns));
-    to = put_unsigned(PUT(to, ",\"pid\":"), thread->pid);
-    out->next = put_unsigned(PUT(to, ",\"tid\":"), thread->tid);
+    out->next = (char *)memcpy(to, thread->place, sizeof thread->place) + thread->place_bytes;
 }
 
-/* `phase` is the members that say what it is. `end` adds its fields, if they are news. */
-static void add_mark(struct chrome_file *file, const struct mark *mark, const char *phase,
-                     const char *phase_end, const struct mark *end)
+/* `phase` is the members that say what it is, or NULL for a slice up to `end`. `end` adds its
+ * fields, if they are news. */
+TSDLC_INLINE void add_mark(struct chrome_file *file, const struct mark *mark, const char *phase,
+                           const char *phase_end, const struct mark *end)
 {
     struct buffer *out = file->out;
     add_opening(out, file, mark->time_ns, mark->thread);
-    buffer_add(out, phase, (size_t)(phase_end - phase));
+    if (phase)
+        buffer_add(out, phase, (size_t)(phase_end - phase));
+    else
+        out->next =
+            put_microseconds(PUT(buffer_room(out, 2 * NUMBER_BYTES), ",\"ph\":\"X\",\"dur\":"),
+                             time_between(mark->time_ns, end->time_ns));
     buffer_add_text(out, ",\"name\":");
-    buffer_add_text(out, mark->kind->quoted_name);
+    buffer_add(out, mark->kind->quoted_name, mark->kind->quoted_bytes);
     buffer_add_text(out, ",\"args\":{");
     buffer_add(out, mark_fields(mark), mark->fields_bytes);
     if (end && has_news(mark, end)) {
@@ -74,10 +79,7 @@ static void listen(void *context, enum span_fate fate, const struct span *span,
     struct chrome_file *file = context;
     char phase[128];
     if (fate == SPAN_ENDED && span->is_nested) {
-        add_mark(file, &span->begin, phase,
-                 put_microseconds(PUT(phase, ",\"ph\":\"X\",\"dur\":"),
-                                  time_between(span->begin.time_ns, end->time_ns)),
-                 end);
+        add_mark(file, &span->begin, NULL, NULL, end);
     } else if (fate == SPAN_ENDED) {
         char *to = put_unsigned(PUT(phase, ",\"ph\":\"b\",\"cat\":\"span\",\"id2\":{\"global\":\""),
                                 span->serial);
