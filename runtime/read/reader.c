@@ -257,6 +257,8 @@ static int tell_fault(struct tsdlc_reader *reader, struct tsdlc_error *error)
 {
     struct tsdlc_cursor *cursor = reader->heap[0].cursor;
     tsdlc_fault_describe(&cursor->fault, error);
+    if (reader->listener.on_skip)
+        reader->listener.on_skip(reader->listener.context, &cursor->stream->info);
     tsdlc_cursor_settle(cursor, &reader->workspace);
     reorder(reader);
     return -1;

@@ -190,6 +190,13 @@ def losses_and_faults():
     for command in ["stats"], ["spans"], *(["print", "--format", f] for f in ("jsonl", "csv", "chrome")):
         holds(tsdlc(*command, trace, status=1).stderr, "discarded 1 event", "t/junk")
     parse(tsdlc("print", "--format=chrome", trace, status=1).stdout)
+    Path("t/junk").unlink()
+    # The rest of the first packet is skipped, from the event with an unknown id on.
+    events = header(0, 0, True) + bytes(4) + header(5, 99, True) + bytes(4)
+    parts = [(events, 0, 5), (header(1000, 1, True) + bytes(4), 1000, 1000)]
+    Path("t/one").write_bytes(b"".join(packet(*part, i, 0, 1, context=bytes(4)) for i, part in enumerate(parts)))
+    kind = parse(tsdlc("spans", "--format=json", trace, status=1).stdout)["spans"][0]
+    equal([kind["count"], kind["cut_by_losses"]], [0, 1])
 
 
 main(globals())

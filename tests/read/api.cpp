@@ -71,7 +71,7 @@ static void check_events(tsdlc_reader *reader)
                                          static_cast<std::vector<tsdlc_loss> *>(all)->push_back(
                                              *loss);
                                      },
-                                     nullptr, &losses};
+                                     nullptr, &losses, nullptr};
     tsdlc_reader_listen(reader, &listener);
 
     REQUIRE(tsdlc_reader_next(reader, &record, &error) == 1);

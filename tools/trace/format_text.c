@@ -1,14 +1,13 @@
 /* Lines equal to Babeltrace 2's. The fixed text between an event's values is worked out once for
  * each event class, and the text of a packet's context once for each packet. */
 #include "runtime/read/reader.h"
+#include "tools/trace/fixed_text.h"
 #include "tools/trace/format.h"
 #include "tools/trace/value_text.h"
 
 #include <stdlib.h>
 
 enum {
-    CHUNK_BYTES = 32, /* fixed text is copied in whole chunks */
-    MAX_PIECE_BYTES = 4096,
     CONTEXT_CACHE_COUNT = 64,
     DELTA_BYTES = 48,
     USUAL_DELTA_BYTES = sizeof "(+0.000000000) " - 1
@@ -72,14 +71,11 @@ static void add_piece(struct line_builder *builder, enum action action,
                       const struct tsdlc_shape *shape)
 {
     struct tsdlc_arena *arena = &builder->worker->arena;
-    struct buffer *texts = &builder->worker->texts;
-    size_t left_bytes = (size_t)(texts->next - texts->start);
-    const char *text =
-        memcpy(TSDLC_NEW_ARRAY(arena, char, left_bytes + CHUNK_BYTES), texts->start, left_bytes);
-    texts->next = texts->start;
-    for (; left_bytes > MAX_PIECE_BYTES; left_bytes -= MAX_PIECE_BYTES, text += MAX_PIECE_BYTES)
+    size_t left_bytes;
+    const char *text = take_fixed_text(arena, &builder->worker->texts, &left_bytes);
+    for (; left_bytes > MAX_FIXED_BYTES; left_bytes -= MAX_FIXED_BYTES, text += MAX_FIXED_BYTES)
         *TSDLC_APPEND(arena, builder->pieces, builder->count) =
-            (struct piece){.text = text, .text_bytes = MAX_PIECE_BYTES, .action = SHOW_NOTHING};
+            (struct piece){.text = text, .text_bytes = MAX_FIXED_BYTES, .action = SHOW_NOTHING};
     *TSDLC_APPEND(arena, builder->pieces, builder->count) =
         (struct piece){text, (uint32_t)left_bytes, action, builder->frame,
                        shape ? *shape : (struct tsdlc_shape){0}};
@@ -162,14 +158,6 @@ static struct piece *build_line(struct text_worker *worker, const struct tsdlc_e
     return builder.pieces;
 }
 
-TSDLC_INLINE char *put_chunks(char *to, const char *text, size_t len_bytes)
-{
-    memcpy(to, text, CHUNK_BYTES);
-    for (size_t done_bytes = CHUNK_BYTES; done_bytes < len_bytes; done_bytes += CHUNK_BYTES)
-        memcpy(to + done_bytes, text + done_bytes, CHUNK_BYTES);
-    return to + len_bytes;
-}
-
 static void word_packet_context(struct text_worker *worker, struct packet_text *cached)
 {
     const struct tsdlc_cursor *cursor = worker->reader->current;
@@ -191,7 +179,7 @@ TSDLC_INLINE char *put_packet_context(char *to, struct text_worker *worker,
     if (TSDLC_UNLIKELY(cached->packet != body->packet))
         word_packet_context(worker, cached);
     const size_t len_bytes = (size_t)(cached->text.next - cached->text.start);
-    if (TSDLC_LIKELY(len_bytes <= MAX_PIECE_BYTES))
+    if (TSDLC_LIKELY(len_bytes <= MAX_FIXED_BYTES))
         return put_chunks(to, cached->text.start, len_bytes);
     worker->out->next = to;
     buffer_add(worker->out, cached->text.start, len_bytes);
@@ -207,7 +195,7 @@ TSDLC_INLINE char *put_text(char *to, struct buffer *out, struct tsdlc_value val
     static const lanes indexes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     size_t len_bytes;
     const char *text = tsdlc_value_text(value, &len_bytes);
-    if (TSDLC_LIKELY(len_bytes <= MAX_PIECE_BYTES)) {
+    if (TSDLC_LIKELY(len_bytes <= MAX_FIXED_BYTES)) {
         halves odd = {0};
         for (size_t done_bytes = 0; done_bytes == 0 || done_bytes < len_bytes; done_bytes += 32) {
             const uint8_t left =
@@ -300,9 +288,9 @@ static void visit(void *state, const struct tsdlc_record *record)
     if (record->event->has_time)
         to = put_stamp(to, worker, record);
     for (;; piece++) {
-        if (TSDLC_UNLIKELY(out->end - to < 2 * MAX_PIECE_BYTES)) {
+        if (TSDLC_UNLIKELY(out->end - to < 2 * MAX_FIXED_BYTES)) {
             out->next = to;
-            to = buffer_room(out, 2 * MAX_PIECE_BYTES);
+            to = buffer_room(out, 2 * MAX_FIXED_BYTES);
         }
         to = put_chunks(to, piece->text, piece->text_bytes);
         switch (piece->action) {

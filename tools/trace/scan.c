@@ -229,7 +229,8 @@ static void start_worker(struct scan *scan, struct worker *worker)
     worker->reader = tsdlc_reader_fork(scan->whole);
     if (!worker->reader)
         exit(cli_error("out of memory"));
-    tsdlc_reader_listen(worker->reader, &(struct tsdlc_listener){hear_loss, hear_warning, worker});
+    tsdlc_reader_listen(worker->reader,
+                        &(struct tsdlc_listener){hear_loss, hear_warning, worker, NULL});
     worker->state = scan->job->start
                         ? scan->job->start(scan->job->context, worker->reader, &worker->out)
                         : scan->job->context;

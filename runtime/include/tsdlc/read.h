@@ -91,12 +91,14 @@ struct tsdlc_loss {
     int64_t begin_ns, end_ns;
 };
 
-/* Either function may be NULL. They are called from within the reader's own functions, which they
+/* Each function may be NULL. They are called from within the reader's own functions, which they
  * must not call in turn. */
 struct tsdlc_listener {
     void (*on_loss)(void *context, const struct tsdlc_loss *loss);
     void (*on_warning)(void *context, const char *text); /* starts with the place */
     void *context;
+    /* Part of this stream is skipped here; the call that is running gives the fault. */
+    void (*on_skip)(void *context, const struct tsdlc_stream_info *stream);
 };
 
 /* Zero is the default of each member. */

@@ -317,13 +317,21 @@ void marks_visit(void *state, const struct tsdlc_record *record)
         worker->out->spill(worker->out);
 }
 
-/* The job hears of a loss only after its share, but pairing needs its place among the events. */
-static void hear_loss(void *state, const struct tsdlc_loss *loss)
+/* The job hears of a loss or of damage only after its share, but pairing needs its place among the
+ * events. */
+static void mark_gap(void *state, const struct tsdlc_stream_info *stream)
 {
     struct mark_worker *worker = state;
-    *new_mark(worker) = (struct mark){
-        .stream = worker->source->stream_by_index[loss->stream->index], .role = MARK_LOSS};
-    worker->marks.next += loss->is_certain ? padded_bytes(&(struct mark){0}) : 0;
+    *new_mark(worker) =
+        (struct mark){.stream = worker->source->stream_by_index[stream->index], .role = MARK_LOSS};
+    worker->marks.next += padded_bytes(&(struct mark){0});
+}
+
+static void hear_loss(void *state, const struct tsdlc_loss *loss)
+{
+    const struct mark_worker *worker = state;
+    if (loss->is_certain)
+        mark_gap(state, loss->stream);
     worker->listener.on_loss(worker->listener.context, loss);
 }
 
@@ -359,7 +367,8 @@ void *marks_start(void *source, struct tsdlc_reader *reader, struct buffer *out)
     worker->threads = TSDLC_NEW_ARRAY(&worker->rows.arena, struct span_thread *,
                                       tsdlc_reader_stream_count(reader));
     worker->listener = reader->listener;
-    tsdlc_reader_listen(reader, &(struct tsdlc_listener){hear_loss, hear_warning, worker});
+    tsdlc_reader_listen(reader,
+                        &(struct tsdlc_listener){hear_loss, hear_warning, worker, mark_gap});
     return worker;
 }
 

@@ -1,13 +1,9 @@
 #include "tools/trace/export/row.h"
 
 #include "runtime/read/reader.h"
+#include "tools/trace/fixed_text.h"
 
 #include <stdlib.h>
-
-enum {
-    CHUNK_BYTES = 32, /* fixed text is copied in whole chunks */
-    MAX_STEP_BYTES = 4096
-};
 
 struct row_step {
     const char *text;
@@ -71,13 +67,11 @@ void row_writer_close(struct row_writer *rows)
 static void add_step(struct row_writer *rows, enum row_action action,
                      const struct tsdlc_shape *shape)
 {
-    size_t left_bytes = (size_t)(rows->texts.next - rows->texts.start);
-    const char *text = memcpy(TSDLC_NEW_ARRAY(&rows->arena, char, left_bytes + CHUNK_BYTES),
-                              rows->texts.start, left_bytes);
-    rows->texts.next = rows->texts.start;
-    for (; left_bytes > MAX_STEP_BYTES; left_bytes -= MAX_STEP_BYTES, text += MAX_STEP_BYTES)
+    size_t left_bytes;
+    const char *text = take_fixed_text(&rows->arena, &rows->texts, &left_bytes);
+    for (; left_bytes > MAX_FIXED_BYTES; left_bytes -= MAX_FIXED_BYTES, text += MAX_FIXED_BYTES)
         *TSDLC_APPEND(&rows->arena, rows->steps, rows->step_count) =
-            (struct row_step){.text = text, .text_bytes = MAX_STEP_BYTES};
+            (struct row_step){.text = text, .text_bytes = MAX_FIXED_BYTES};
     *TSDLC_APPEND(&rows->arena, rows->steps, rows->step_count) =
         (struct row_step){text, (uint32_t)left_bytes, action, rows->part, 0, shape};
 }
@@ -135,16 +129,6 @@ const struct row_step *row_finish(struct row_writer *rows)
     rows->step_count = 0;
     rows->part = TSDLC_PACKET_HEADER;
     return row;
-}
-
-static inline char *put_chunks(char *to, const char *text, size_t len_bytes)
-{
-    size_t done_bytes = 0;
-    do {
-        memcpy(to + done_bytes, text + done_bytes, CHUNK_BYTES);
-        done_bytes += CHUNK_BYTES;
-    } while (done_bytes < len_bytes);
-    return to + len_bytes;
 }
 
 /* The digits of the last whole second are kept. */
