@@ -75,7 +75,7 @@ TSDLC_INLINE uint64_t @p@_stream_lost(const struct @p@_stream *stream)
 @bodies@
 
 %# The bodies of a small schema's events are in its header, so that the compiler can merge a call of
-%# @P@_TRACE_TO with its caller. That saves about a third of an event's time.
+%# @P@_TRACE_TO with its caller.
 %% bodies_in_header
 
 #if defined(@P@_TRACE_SOURCE_) || (TSDLC_WANTS_SPEED && !defined(@P@_TRACE_DISABLE))
