@@ -30,9 +30,9 @@ test_the_tutorial() {
 test_every_link_leads_to_a_file_and_every_page_is_listed() {
     local page link
     for page in "$SRCDIR"/*.md "$SRCDIR"/docs/*.md; do
-        for link in $(grep -o '](\([^):#]*\)[#)]' "$page" | sed 's/^..//; s/.$//'); do
+        while read -r link; do
             [[ -e ${page%/*}/$link ]] || fail "$page links to $link"
-        done
+        done < <(grep -o '](\([^):#]*\)[#)]' "$page" | sed 's/^..//; s/.$//')
         [[ $page != */docs/* ]] || expect_text "$SRCDIR/README.md" "(docs/${page##*/})"
     done
 }
