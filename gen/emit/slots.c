@@ -2,6 +2,7 @@
 
 #include "gen/emit/c_types.h"
 #include "gen/emit/spelling.h"
+#include "tsdlc/values.h"
 
 /* Where a type is used. A type is visited once for each of these that it is found in. */
 enum {
@@ -116,19 +117,26 @@ const char *length_expression(struct emitter *emitter, struct slot_variables *va
 const char *flat_length_expression(struct emitter *emitter, struct slot_variables *variables,
                                    const struct tsdlc_type *type)
 {
-    struct text lengths = {0};
+    struct text factors = {0};
     uint32_t count = 0;
-    for (; tsdlc_is_c_array(type); type = type->element, count++)
-        text_join(emitter->arena, &lengths, ", ", length_expression(emitter, variables, type));
-    if (tsdlc_is_wide(type)) {
-        text_join(emitter->arena, &lengths, ", ",
-                  c_unsigned(emitter->arena, (type->size_bits + 7) / 8));
+    const struct tsdlc_type *item = tsdlc_innermost_element(type);
+    uint64_t constant = tsdlc_is_wide(item) ? (item->size_bits + 7) / 8 : 1;
+    for (; type != item; type = type->element) {
+        if (type->kind == TSDLC_TYPE_ARRAY) {
+            constant = tsdlc_product((const uint64_t[]){constant, type->length}, 2);
+        } else {
+            text_join(emitter->arena, &factors, ", ",
+                      slot_variable(emitter, variables, type->slot));
+            count++;
+        }
+    }
+    if (constant != 1 || !count) {
+        text_join(emitter->arena, &factors, ", ", c_unsigned(emitter->arena, constant));
         count++;
     }
-    if (count <= 1)
-        return count ? lengths.bytes : "1";
-    return FILL(emitter, T_product, "count", c_unsigned(emitter->arena, count), "factors",
-                lengths.bytes);
+    return count == 1 ? factors.bytes
+                      : FILL(emitter, T_product, "count", c_unsigned(emitter->arena, count),
+                             "factors", factors.bytes);
 }
 
 const char *block_bits_expression(struct emitter *emitter, const struct tsdlc_type *element,
