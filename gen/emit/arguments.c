@@ -27,7 +27,7 @@ static bool takes_any_pointer(const struct tsdlc_type *type)
 {
     return tsdlc_is_wide(type) ||
            (tsdlc_is_c_array(type) &&
-            (tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element) ||
+            (tsdlc_is_c_row(type->element) ||
              (type->element->kind == TSDLC_TYPE_INTEGER && type->element->size_bits == 8)));
 }
 
@@ -87,9 +87,7 @@ static void collect(struct collector *collector, const struct tsdlc_type *type)
         bool is_header = collector->scope == TSDLC_SCOPE_EVENT_HEADER;
         if (!field->name || is_filled(field) || (is_header && field == collector->forms->tag))
             continue;
-        if (is_header &&
-            (type == collector->forms->variant ? field->type->kind == TSDLC_TYPE_STRUCT
-                                               : holds_filled(collector->forms, field->type)))
+        if (is_header && is_header_group(collector->forms, type, field))
             collect(collector, field->type);
         else
             add(collector, field);

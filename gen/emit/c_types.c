@@ -207,7 +207,7 @@ static const char *spell_array(struct emitter *emitter, const struct tsdlc_type 
                                const char *use)
 {
     const char *element = spell(emitter, type->element, use);
-    if (tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element))
+    if (tsdlc_is_c_row(type->element))
         return element;
     return FORMAT(emitter, strchr(element, '*') ? "%sconst *" : "const %s *", element);
 }

@@ -40,6 +40,13 @@ bool holds_filled(const struct header_forms *forms, const struct tsdlc_type *typ
     return false;
 }
 
+bool is_header_group(const struct header_forms *forms, const struct tsdlc_type *parent,
+                     const struct tsdlc_field *field)
+{
+    return parent == forms->variant ? field->type->kind == TSDLC_TYPE_STRUCT
+                                    : holds_filled(forms, field->type);
+}
+
 static const struct tsdlc_field *find_tag(const struct tsdlc_type *type, uint32_t slot)
 {
     for (uint32_t i = 0; type->kind == TSDLC_TYPE_STRUCT && i < type->field_count; i++) {

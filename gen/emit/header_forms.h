@@ -35,6 +35,10 @@ static inline bool is_filled(const struct tsdlc_field *field)
 /* Is this a struct or a variant of a header, in which the runtime gives some value? */
 bool holds_filled(const struct header_forms *forms, const struct tsdlc_type *type);
 
+/* Are the fields of this field of `parent`, in a header, given one by one? */
+bool is_header_group(const struct header_forms *forms, const struct tsdlc_type *parent,
+                     const struct tsdlc_field *field);
+
 /* 2^N for an N-bit time, but no more than a gap can be. */
 uint64_t gap_limit_of(const struct tsdlc_type *time);
 

@@ -17,7 +17,7 @@ struct read_root read_target(struct reading *reading, const struct tsdlc_node *n
 struct read_root element_target(struct reading *reading, const struct tsdlc_type *type,
                                 const char *items, const char *index)
 {
-    const bool is_row = tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element);
+    const bool is_row = tsdlc_is_c_row(type->element);
     return (struct read_root){
         .to = FILL(reading->emitter, is_row ? T_row : T_element, "array", items, "index", index,
                    "length",

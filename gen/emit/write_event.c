@@ -77,8 +77,7 @@ static bool is_plain(const struct stream_writer *writer, const struct tsdlc_type
         for (uint32_t j = 0; j < field->slot_count; j++)
             if (writer->emitter->slot_uses->slots[field->slots[j]].is_read_after_header)
                 return false;
-        bool is_group = type == writer->forms.variant ? field->type->kind == TSDLC_TYPE_STRUCT
-                                                      : holds_filled(&writer->forms, field->type);
+        bool is_group = is_header_group(&writer->forms, type, field);
         if (is_group ? !is_plain(writer, field->type)
                      : field->name && !is_filled(field) && field != writer->forms.tag)
             return false;

@@ -53,7 +53,7 @@ const char *element_value(struct writing *writing, const struct tsdlc_type *type
                           const char *index)
 {
     struct emitter *emitter = writing->emitter;
-    bool is_row = tsdlc_is_c_array(type->element) || tsdlc_is_wide(type->element);
+    bool is_row = tsdlc_is_c_row(type->element);
     const char *fragment = is_row ? T_row : T_element;
     if (is_packet_scope(writing))
         fragment = is_row ? T_row_or_null : T_element_or_zero;

@@ -29,6 +29,12 @@ static inline bool tsdlc_is_wide(const struct tsdlc_type *type)
     return type->kind == TSDLC_TYPE_INTEGER && type->size_bits > 64;
 }
 
+/* An element that is several items of its array's flat C array. */
+static inline bool tsdlc_is_c_row(const struct tsdlc_type *element)
+{
+    return tsdlc_is_c_array(element) || tsdlc_is_wide(element);
+}
+
 /* The width of the C type of a scalar that is not wide. */
 static inline uint32_t tsdlc_c_width_bits(const struct tsdlc_type *type)
 {

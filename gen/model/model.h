@@ -221,6 +221,17 @@ static inline bool tsdlc_is_scalar(const struct tsdlc_type *type)
     return type->kind == TSDLC_TYPE_INTEGER || type->kind == TSDLC_TYPE_FLOAT;
 }
 
+/* The choice of the variant that holds the tag, or NULL. */
+static inline const struct tsdlc_choice *tsdlc_find_choice(const struct tsdlc_type *variant,
+                                                           uint64_t tag)
+{
+    const struct tsdlc_choice *choice = variant->choices;
+    for (uint32_t left = variant->choice_count; left > 1; left -= left / 2)
+        if (choice[left / 2].low <= tag)
+            choice += left / 2;
+    return tag < choice->low || tag > choice->high ? NULL : choice;
+}
+
 /* The direct member of `scope` (which may be NULL) that has the role, or NULL. */
 const struct tsdlc_field *tsdlc_field_with_role(const struct tsdlc_type *scope,
                                                 enum tsdlc_role role);

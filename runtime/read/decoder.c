@@ -87,11 +87,8 @@ __attribute__((noinline)) static uint64_t decode_variant(struct tsdlc_decoder *d
 {
     const struct tsdlc_type *type = variant->step->nodes[0]->type;
     const uint64_t tag = decoder->registers[variant->reg];
-    const struct tsdlc_choice *choice = type->choices;
-    for (uint32_t left = type->choice_count; left > 1; left -= left / 2)
-        if (choice[left / 2].low <= tag)
-            choice += left / 2;
-    if (tag < choice->low || tag > choice->high)
+    const struct tsdlc_choice *choice = tsdlc_find_choice(type, tag);
+    if (!choice)
         return fail(decoder, TSDLC_MISHAP_NO_OPTION, variant->step, at_bits, tag);
     decoder->cells[cell].count = choice->option;
     return decode_inner(decoder, variant->step->options[choice->option], at_bits, cell);

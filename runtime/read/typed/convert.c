@@ -186,16 +186,8 @@ static bool convert_array(struct tsdlc_converter *converter,
 
 static const struct tsdlc_field *option_for(const struct tsdlc_type *variant, uint64_t tag)
 {
-    for (uint32_t low = 0, high = variant->choice_count; low < high;) {
-        const struct tsdlc_choice *choice = &variant->choices[low + (high - low) / 2];
-        if (tag < choice->low)
-            high = (uint32_t)(choice - variant->choices);
-        else if (tag > choice->high)
-            low = (uint32_t)(choice - variant->choices) + 1;
-        else
-            return &variant->fields[choice->option];
-    }
-    return NULL;
+    const struct tsdlc_choice *choice = tsdlc_find_choice(variant, tag);
+    return choice ? &variant->fields[choice->option] : NULL;
 }
 
 static bool supply_tag(struct tsdlc_own_slot *slot, const struct tsdlc_type *variant,
