@@ -116,11 +116,6 @@ struct footprint access_footprint(const struct access_touch *touch)
     return footprint;
 }
 
-bool access_ranges_overlap(const struct access_range *a, const struct access_range *b)
-{
-    return !a || !b || (a->start < b->end && b->start < a->end);
-}
-
 bool access_conflict(const struct access_touch *a, const struct access_touch *b)
 {
     if (a->resource != b->resource || !(is_exclusive(a) || is_exclusive(b)))

@@ -20,7 +20,11 @@ struct footprint {
 };
 
 struct footprint access_footprint(const struct access_touch *touch);
-bool access_ranges_overlap(const struct access_range *a, const struct access_range *b);
+
+static inline bool access_ranges_overlap(const struct access_range *a, const struct access_range *b)
+{
+    return !a || !b || (a->start < b->end && b->start < a->end);
+}
 
 /* The rule ignores threads: apply it to calls of different ones. */
 bool access_conflict(const struct access_touch *a, const struct access_touch *b);

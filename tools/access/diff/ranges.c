@@ -18,6 +18,7 @@ struct tree {
     unsigned other;
     bool is_reversed;
     size_t leaf_count;
+    uint64_t *lateness; /* of what a node may hold; 0 only for no item */
 };
 
 static int by_value(const void *left, const void *right)
@@ -27,12 +28,7 @@ static int by_value(const void *left, const void *right)
 
 static uint32_t later(const struct tree *tree, uint32_t a, uint32_t b)
 {
-    if (!a || !b)
-        return a | b;
-    return (tree->items[a - 1].pre[tree->other] > tree->items[b - 1].pre[tree->other]) !=
-                   tree->is_reversed
-               ? a
-               : b;
+    return tree->lateness[a] > tree->lateness[b] ? a : b;
 }
 
 static void cover(const struct tree *tree, struct node *node, uint32_t item)
@@ -107,8 +103,11 @@ static void pass(const struct tree *tree, size_t count, const struct index *plac
     struct node *all = list_zeroed(4 * tree->leaf_count, sizeof *all);
     struct node *exclusive = all + 2 * tree->leaf_count;
     bool has_shared = false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        uint64_t there = tree->items[i].pre[tree->other];
+        tree->lateness[i + 1] = tree->is_reversed ? NEVER - there : there + 1;
         has_shared |= !tree->items[i].mark->is_exclusive;
+    }
     for (size_t seen = 0; seen < count; seen++) {
         uint32_t i = (uint32_t)(tree->is_reversed ? count - 1 - seen : seen);
         const struct item *item = &tree->items[i];
@@ -128,7 +127,7 @@ void ranges_find_partners(const struct item *items, size_t count, unsigned other
                           uint32_t *partners)
 {
     struct index places = number_ends(items, count);
-    struct tree tree = {items, other, false, 1};
+    struct tree tree = {items, other, false, 1, list_zeroed(count + 1, sizeof *tree.lateness)};
     while (tree.leaf_count < 2 * places.count + 1)
         tree.leaf_count *= 2;
     memset(partners, 0xff, 2 * count * sizeof *partners);
@@ -137,5 +136,6 @@ void ranges_find_partners(const struct item *items, size_t count, unsigned other
         tree.is_reversed |= items[i].step->differs;
     if (tree.is_reversed)
         pass(&tree, count, &places, partners);
+    free(tree.lateness);
     index_free(&places);
 }

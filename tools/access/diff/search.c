@@ -95,9 +95,9 @@ static void report(struct search *search, const struct item *x, const struct ite
 static void consider(struct search *search, const struct item *x, const struct item *y)
 {
     struct swap *swap = &search->swap;
-    if ((flips(swap, x->pre, y->pre) || flips(swap, x->post, y->pre) ||
-         flips(swap, x->pre, y->post)) &&
-        x->step->thread != y->step->thread && access_ranges_overlap(x->range, y->range))
+    if (access_ranges_overlap(x->range, y->range) && x->step->thread != y->step->thread &&
+        (flips(swap, x->pre, y->pre) || flips(swap, x->post, y->pre) ||
+         flips(swap, x->pre, y->post)))
         report(search, x, y);
 }
 
