@@ -1,3 +1,4 @@
+#include "tools/cli/lost_mapping.h"
 #include "tools/commands.h"
 
 #include <stdio.h>
@@ -39,5 +40,6 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return puts("tsdlc " TSDLC_VERSION) < 0;
+    cli_report_lost_mappings();
     return cli_dispatch(&tsdlc, argc, argv);
 }

@@ -147,6 +147,23 @@ test_a_cut_trace_is_never_whole() {
     expect_equal "$(cat out.jsonl)" kept
 }
 
+test_an_export_that_is_interrupted_leaves_nothing() {
+    local signal status
+    mkdir out
+    mkfifo input
+    for signal in INT TERM HUP; do
+        env --default-signal "$TSDLC" access export input -o out/copy.jsonl &
+        exec 3>input
+        echo "$HEADER" >&3
+        await compgen -G 'out/.tsdlc-*'
+        kill -s "$signal" $!
+        status=0
+        wait $! || status=$?
+        exec 3>&-
+        expect_equal "$status $(ls -A out)" "$((128 + $(kill -l "$signal"))) "
+    done
+}
+
 test_windows_and_caps() {
     every_record
     "$TSDLC" access export --from 5 every.jsonl >window.jsonl

@@ -34,6 +34,9 @@ test_a_write_that_fails_changes_no_file() {
     expect_exit 1 bash -c 'trap "" XFSZ; ulimit -f 4; exec "$0" gen app.tsdl -o gen' "$TSDLC"
     expect_text stderr 'File too large'
     diff -r before gen
+    # shellcheck disable=SC2016
+    expect_exit $((128 + $(kill -l XFSZ))) bash -c 'ulimit -c 0 -f 4; exec env --default-signal "$0" gen app.tsdl -o gen' "$TSDLC"
+    diff -r before gen
 }
 
 test_line_ends_a_byte_order_mark_and_the_version_comment_leave_no_trace() {

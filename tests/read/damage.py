@@ -187,4 +187,27 @@ def recover_leaves_nothing_half_written():
     equal(digest("new/out")[1][1], digest("t")[1][1])
 
 
+def cut_under(arguments, pipe):
+    """Cuts t/s once the command has begun to fill the pipe, which then holds it up."""
+    command = subprocess.Popen([TSDLC, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+    first = getattr(command, pipe).read(1)
+    os.truncate("t/s", 8192)
+    stdout, stderr = command.communicate(timeout=120)
+    equal(command.returncode, 1)
+    holds(stderr.decode().splitlines()[-1], "/t/s: byte ", "cut to 8192 bytes while it was being read")
+    return (first + stdout).decode()
+
+
+def cut_while_read():
+    sound = packets(600, each=1000)
+    for threads in (1, 2):
+        write("t", metadata(), s=sound)
+        text = cut_under(["print", "--threads", str(threads), "t"], "stdout")
+        equal(numbers(text), list(range(text.count("\n"))))
+        equal(text[-2:], "}\n")
+    write("t", metadata(), s=[each + b"junk" for each in packets(5000)])
+    cut_under(["recover", "t", "-o", "parent/out"], "stderr")
+    equal(os.listdir("parent"), [])
+
+
 main(globals())

@@ -68,3 +68,7 @@ test_one_bad_trace_does_not_hide_the_others() {
 test_recover_leaves_nothing_half_written() {
     scenario damage recover_leaves_nothing_half_written
 }
+
+test_a_stream_cut_while_it_is_read() {
+    ASAN_OPTIONS+=:handle_sigbus=0 scenario damage cut_while_read
+}

@@ -115,3 +115,11 @@ uint64_t cli_count_argument(const char *option, const char *text)
         cli_usage_error("%s takes a whole number, not '%s'", option, text);
     return value;
 }
+
+void cli_catch_signal(int number, void (*handler)(int, siginfo_t *, void *))
+{
+    const struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO};
+    struct sigaction before;
+    if (sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(number, &action, NULL);
+}

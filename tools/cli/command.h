@@ -3,6 +3,7 @@
 #define TSDLC_TOOLS_CLI_COMMAND_H
 
 #include <getopt.h>
+#include <signal.h>
 #include <stdint.h>
 
 enum {
@@ -34,6 +35,9 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 /* The decimal value of an option's argument; a usage error if it is anything else. */
 uint64_t cli_count_argument(const char *option, const char *text);
+
+/* Only if the signal has its default action: one that came ignored stays so. */
+void cli_catch_signal(int number, void (*handler)(int, siginfo_t *, void *));
 
 /* Each prints `tsdlc COMMAND: KIND: message` on stderr. cli_error gives CLI_BAD_INPUT. */
 int cli_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

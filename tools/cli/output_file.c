@@ -1,6 +1,7 @@
 #include "tools/cli/output_file.h"
 
 #include "tools/cli/command.h"
+#include "tools/cli/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,6 +47,7 @@ static FILE *open_temporary(struct cli_output *output)
         return NULL;
     }
     output->temporary = name;
+    cli_temporary_add(name);
     mode_t mask = umask(0);
     umask(mask);
     FILE *stream = fchmod(fd, 0666 & ~mask) == 0 ? fdopen(fd, "w") : NULL;
@@ -81,6 +83,8 @@ bool cli_output_commit(struct cli_output *output)
         return false;
     if (output->temporary && rename(output->temporary, output->path) != 0)
         return fail(output, output->path);
+    if (output->temporary)
+        cli_temporary_forget(output->temporary);
     free(output->temporary);
     output->temporary = NULL;
     cli_output_discard(output);
@@ -92,7 +96,7 @@ void cli_output_discard(struct cli_output *output)
     if (output->stream)
         fclose(output->stream);
     if (output->temporary)
-        unlink(output->temporary);
+        cli_temporary_remove(output->temporary);
     free(output->temporary);
     free(output->path);
     *output = (struct cli_output){0};

@@ -3,10 +3,10 @@
  * or until it falls silent. */
 #include "tools/trace/incoming.h"
 
+#include "tools/cli/temporary.h"
 #include "tools/trace/frame_store.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -89,12 +89,6 @@ static bool scan_store(struct frame_store *store, struct selection *selection,
     return !store->has_fault && !result->fault_count;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 int scan_incoming(struct selection *selection, const struct scan_job *job,
                   struct scan_result *result)
 {
@@ -111,10 +105,11 @@ int scan_incoming(struct selection *selection, const struct scan_job *job,
     bool is_fine = (store.directory = mkdtemp(directory));
     if (is_fine) {
         const char *const *paths = selection->paths;
+        cli_temporary_add(directory);
         selection->paths = &store.directory;
         is_fine = scan_store(&store, selection, job, result);
         selection->paths = paths;
-        nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        cli_temporary_remove(directory);
     } else
         cli_error("%s: %s", directory, strerror(errno));
     frame_store_free(&store);

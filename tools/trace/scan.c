@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -55,6 +56,7 @@ struct worker {
 
 static void write_output(struct scan *scan, const char *text, const char *end)
 {
+    flockfile(stdout); /* see lost_mapping.c */
     while (text < end && !scan->is_stopped) {
         ssize_t written = write(STDOUT_FILENO, text, (size_t)(end - text));
         if (written >= 0) {
@@ -70,6 +72,7 @@ static void write_output(struct scan *scan, const char *text, const char *end)
             scan->is_stopped = true;
         }
     }
+    funlockfile(stdout);
 }
 
 static void tell(struct scan *scan, const struct notice *notice)

@@ -2,10 +2,10 @@
 
 #include "tools/cli/command.h"
 #include "tools/cli/output_file.h"
+#include "tools/cli/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -77,20 +77,14 @@ bool staging_open(struct staging *staging, const char *final_path, const char *i
         return !cli_error("out of memory");
     signal(SIGXFSZ, SIG_IGN);
     handle_signals(interrupt);
-    if (mkdtemp(staging->path))
+    if (mkdtemp(staging->path)) {
+        cli_temporary_add(staging->path);
         return true;
+    }
     cli_error("cannot make %s: %s", final_path, strerror(errno));
     handle_signals(SIG_DFL);
     free(staging->path);
     return false;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
 }
 
 bool staging_close(struct staging *staging, bool is_complete)
@@ -98,8 +92,7 @@ bool staging_close(struct staging *staging, bool is_complete)
     is_complete = is_complete && !interruption;
     if (is_complete && rename(staging->path, staging->final_path) != 0)
         is_complete = !cli_error("cannot make %s: %s", staging->final_path, strerror(errno));
-    if (!is_complete)
-        nftw(staging->path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    (is_complete ? cli_temporary_forget : cli_temporary_remove)(staging->path);
     free(staging->path);
     handle_signals(SIG_DFL);
     if (interruption)
