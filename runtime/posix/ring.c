@@ -363,6 +363,8 @@ static bool map_ring(struct tsdlc_ring *ring, int fd)
         if (!bytes && buffer_bytes <= MIN_PACKET_BYTES)
             return false;
     }
+    /* Else its first use reads the slots ahead, while other new threads wait for the registry. */
+    madvise(bytes, page_bytes, MADV_RANDOM);
     if (mremap(bytes, page_bytes, page_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, ring->page) ==
         MAP_FAILED) {
         munmap(bytes, (size_t)ring->file_bytes);
