@@ -26,6 +26,9 @@ enum {
     TSDLC_FRAME_MAX_BYTES = 4096
 };
 
+/* In place of the time in a trace's last commit. */
+#define TSDLC_FRAME_TRACE_ENDED UINT64_MAX
+
 /* A frame is too short for the sums to overflow (RFC 1950, section 8.2). */
 static inline uint32_t tsdlc_frame_check(const uint8_t *frame, size_t len_bytes)
 {

@@ -159,11 +159,14 @@ static uint64_t settled_ns(void)
     return wall_ns - ((uint64_t)tsdlc_settings.flush_ms + LATENESS_MS) * (TSDLC_NS_PER_S / 1000);
 }
 
-bool tsdlc_frames_end(struct tsdlc_trace *trace, bool is_whole)
+static bool send_commit(struct tsdlc_trace *trace, uint64_t time_ns)
 {
-    if (is_whole && trace->frame_count != sink.first_frame)
-        is_whole = tsdlc_frames_write(trace, "", settled_ns(), (const uint8_t *)trace->name,
-                                      strlen(trace->name));
+    return tsdlc_frames_write(trace, "", time_ns, (const uint8_t *)trace->name,
+                              strlen(trace->name));
+}
+
+static bool keep_or_undo(struct tsdlc_trace *trace, bool is_whole)
+{
     if (is_whole) {
         TSDLC_STORE_RELEASE(sink.committed_bytes, sink.used_bytes);
         trace->is_announced = true;
@@ -171,4 +174,17 @@ bool tsdlc_frames_end(struct tsdlc_trace *trace, bool is_whole)
         trace->frame_count = sink.first_frame;
     tsdlc_unlock(&sink.lock);
     return is_whole;
+}
+
+bool tsdlc_frames_end(struct tsdlc_trace *trace, bool is_whole)
+{
+    return keep_or_undo(trace, is_whole && (trace->frame_count == sink.first_frame ||
+                                            send_commit(trace, settled_ns())));
+}
+
+void tsdlc_frames_end_trace(struct tsdlc_trace *trace)
+{
+    if (!tsdlc_sink_is_directory() && trace->is_open && trace->is_announced)
+        keep_or_undo(trace, tsdlc_frames_begin(trace, true) &&
+                                send_commit(trace, TSDLC_FRAME_TRACE_ENDED));
 }

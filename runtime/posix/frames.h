@@ -22,5 +22,8 @@ bool tsdlc_frames_end(struct tsdlc_trace *trace, bool is_whole);
 bool tsdlc_frames_write(struct tsdlc_trace *trace, const char *name, uint64_t offset,
                         const uint8_t *bytes, size_t len_bytes);
 
+/* Lets the receiver tell the trace from one whose process died with events in its rings. */
+void tsdlc_frames_end_trace(struct tsdlc_trace *trace);
+
 #pragma GCC visibility pop
 #endif

@@ -74,6 +74,7 @@ static bool end_trace(struct tsdlc_trace *trace, bool is_gone)
 {
     tsdlc_filter_apply(trace->schema, false, 0);
     bool is_whole = tsdlc_rings_finish(trace, is_gone);
+    tsdlc_frames_end_trace(trace);
     tsdlc_trace_close(trace);
     return is_whole;
 }

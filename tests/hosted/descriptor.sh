@@ -49,6 +49,22 @@ test_a_timer_flushes_an_idle_program() {
     expect_equal "$(awk -f "$HERE/lanes.awk" printed)" "0 0 10 10"
 }
 
+test_a_sender_that_dies_is_reported() {
+    program sinks
+    mkfifo input
+    TSDLC_OUTPUT=fd:3 TSDLC_FLUSH_MS=100000 ./sinks idle 10 <>input 3>frames &
+    await test -e ready
+    kill -KILL $!
+    wait $! || true
+    expect_exit 0 "$TSDLC" print - <frames
+    expect_one_message "the input ends before the trace app-$! does"
+    expect_exit 0 "$TSDLC" record -o trace - <frames
+    expect_one_message "any events since its last flush are missing"
+    send two_processes 10 >frames
+    expect_exit 0 "$TSDLC" print - <frames
+    expect_equal "$(cat stderr)" ""
+}
+
 test_print_ends_when_its_reader_does() {
     program sinks
     mkdir tmp

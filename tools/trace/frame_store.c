@@ -24,7 +24,7 @@ struct incoming_trace {
     const char *path; /* NULL until its first commit */
     uint32_t sequence;
     bool has_gap; /* since its last commit */
-    bool lacks_start;
+    bool lacks_start, has_ended;
     struct buffer pending; /* whole frames; `start` is NULL if there are none */
 };
 
@@ -150,7 +150,9 @@ static bool commit(struct frame_store *store, struct incoming_trace *trace,
     trace->has_gap = false;
     drop_pending(trace);
     store->commit_count += is_usable;
-    store->settled_ns = (int64_t)frame->offset;
+    trace->has_ended = frame->offset == TSDLC_FRAME_TRACE_ENDED;
+    if (!trace->has_ended)
+        store->settled_ns = (int64_t)frame->offset;
     return can_go_on;
 }
 
@@ -246,6 +248,11 @@ void frame_store_check_end(struct frame_store *store)
     else if (store->skipped_bytes)
         cli_warning("skipped %" PRIu64 " bytes of the input that are no part of a trace",
                     store->skipped_bytes);
+    for (const struct incoming_trace *trace = store->traces; trace && !is_cut; trace = trace->next)
+        if (!trace->has_ended)
+            cli_warning("the input ends before the trace %s does, as after a crash: any events "
+                        "since its last flush are missing",
+                        strrchr(trace->path, '/') + 1);
 }
 
 void frame_store_free(struct frame_store *store)
