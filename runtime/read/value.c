@@ -2,6 +2,7 @@
 #include "runtime/read/routine.h"
 #include "tsdlc/read.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct tsdlc_shape *find_member(const struct tsdlc_shape *parent, const char *name,
@@ -19,6 +20,9 @@ static struct tsdlc_value descend(struct tsdlc_value parent, uint32_t index)
 {
     if (parent.shape->kind == TSDLC_STRUCT)
         return tsdlc_value_member(parent, index);
+    if (parent.shape->kind == TSDLC_ARRAY)
+        return index < tsdlc_value_count(parent) ? tsdlc_value_element(parent, index)
+                                                 : (struct tsdlc_value){0};
     return parent.cell->count == index ? tsdlc_value_option(parent) : (struct tsdlc_value){0};
 }
 
@@ -29,23 +33,42 @@ struct tsdlc_value tsdlc_value_find(struct tsdlc_value parent, const char *name)
                   : (struct tsdlc_value){0};
 }
 
+/* Each of these takes one step of a path, or gives NULL. */
+static const struct tsdlc_shape *take_name(const struct tsdlc_shape *parent, const char **path,
+                                           uint32_t *index)
+{
+    const size_t name_len = strcspn(*path, ".[");
+    const struct tsdlc_shape *member = find_member(parent, *path, name_len);
+    *path += name_len;
+    *index = member ? (uint32_t)(member - parent->members) : 0;
+    return member;
+}
+
+static const struct tsdlc_shape *take_index(const struct tsdlc_shape *parent, const char **path,
+                                            uint32_t *index)
+{
+    const size_t digit_count = strspn(*path, "0123456789");
+    const unsigned long long number = strtoull(*path, NULL, 10);
+    if (parent->kind != TSDLC_ARRAY || !digit_count || (*path)[digit_count] != ']' ||
+        number > UINT32_MAX || (parent->type->kind == TSDLC_TYPE_ARRAY && number >= parent->length))
+        return NULL;
+    *path += digit_count + 1;
+    *index = (uint32_t)number;
+    return parent->element;
+}
+
 bool tsdlc_event_find_in(const struct tsdlc_event_info *event, enum tsdlc_part part,
                          const char *path, struct tsdlc_field_ref *field)
 {
     *field = (struct tsdlc_field_ref){.part = part};
-    const struct tsdlc_shape *parent = event->parts[part];
-    while (field->depth < TSDLC_MAX_PATH_NAMES) {
-        size_t name_len = strcspn(path, ".");
-        const struct tsdlc_shape *member = find_member(parent, path, name_len);
-        if (!member)
-            break;
-        field->members[field->depth++] = (uint32_t)(member - parent->members);
-        if (!path[name_len]) {
-            field->shape = member;
-            return true;
-        }
-        parent = member;
-        path += name_len + 1;
+    const struct tsdlc_shape *shape = event->parts[part];
+    for (char mark = '.';
+         shape && (mark == '.' || mark == '[') && field->depth < TSDLC_MAX_PATH_NAMES;
+         mark = *path++) {
+        shape =
+            (mark == '.' ? take_name : take_index)(shape, &path, &field->members[field->depth++]);
+        if (!*path)
+            return (field->shape = shape) != NULL;
     }
     return false;
 }

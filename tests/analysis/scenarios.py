@@ -82,6 +82,21 @@ def compounds():
     equal(parse(row["other"]), {"f1000": 0, "f1001": 5})
 
 
+def elements():
+    """Event i has i points, whose names vary in length."""
+    data = b"".join(bytes([i, 0, 1, 2, 3, 4, 5 * i, i]) + b"".join(b"p" * j + b"\0" + bytes([10 * i + j]) for j in range(i))
+                    for i in range(4))
+    trace = bare("u8 i; u8 grid[2][3]; u8 n; struct { string name; u8 x; } points[n];", data)
+    for text, wanted in [("grid[1][2] == 10", [2]), ("grid[0][1] == i", [1]), ("points[1].x > 0", [2, 3]),
+                         ("fields.points[2].x == 32", [3]), ("points[2].name == 'pp'", [3]),
+                         ("not points[0].x >= 0", [0]), ("points[4000000000].x == 0", [])]:
+        equal([e["fields"]["i"] for e in jsonl(trace, "--where", text)], wanted)
+    for name in ["grid[2][0]", "i[0]", "grid[0].x", "grid[0][0]x", f"points[{2**32}].x", f"points[{2**64}].x"]:
+        holds(tsdlc("print", trace, "--where", f"{name} == 0", status=1).stderr, f"no event has a field '{name}'")
+    for name in ["grid[", "grid[]", "grid[-1]", "grid[i]", "grid[0"]:
+        holds(tsdlc("print", trace, "--where", name, status=2).stderr, ":1:5: error: an index is a whole number")
+
+
 def expression(depth):
     if not depth or random.random() < 0.2:
         sides = random.sample(["n", str(random.choice([random.randrange(50), 7.5, -1]))], 2)

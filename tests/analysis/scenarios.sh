@@ -21,6 +21,10 @@ test_where_agrees_with_python_and_places_its_errors() {
     scenario where
 }
 
+test_where_takes_elements_of_arrays_and_sequences() {
+    scenario elements
+}
+
 test_spans_nest_cross_threads_and_stay_open() {
     scenario nesting
 }

@@ -175,15 +175,16 @@ struct tsdlc_field_ref {
     uint32_t members[TSDLC_MAX_PATH_NAMES];
 };
 
-/* `path` is a name, or names joined by dots that lead through structs and variants. The first looks
- * in one scope; the second in each, from the payload outwards. False if there is no such field. */
+/* `path` is a name, followed by any of `.name` through a struct or a variant and `[index]` through
+ * an array. The first looks in one scope; the second in each, from the payload outwards. False if
+ * there is no such field. */
 bool tsdlc_event_find_in(const struct tsdlc_event_info *event, enum tsdlc_part part,
                          const char *path, struct tsdlc_field_ref *field);
 bool tsdlc_event_find(const struct tsdlc_event_info *event, const char *path,
                       struct tsdlc_field_ref *field);
 
 /* The field in the current event, which must be of the class that it was found in. The value has no
- * shape if the path leads through an option that is not selected. */
+ * shape if the path leads through an option that is not selected, or past a sequence's end. */
 struct tsdlc_value tsdlc_reader_field(struct tsdlc_reader *reader,
                                       const struct tsdlc_field_ref *field);
 
