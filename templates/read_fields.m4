@@ -95,6 +95,16 @@ for (uint64_t @index@ = 0; @index@ < @count@ && @items@ != 0; @index@++) {
     @body@
 }
 
+%# @body@ stores nothing in the @item@ that it is given. If one round takes no room, none does.
+%% skip_elements
+for (uint64_t @index@ = 0; @index@ < @count@; @index@++) {
+    const uint64_t before_@index@ = at;
+    TSDLC_UNUSED @item@[1];
+    @body@
+    if (at == before_@index@)
+        break;
+}
+
 %% read_part
 
 static uint64_t @name@(const uint8_t *base, uint64_t at, uint64_t end, @parameter@, uint64_t *shared, struct tsdlc_scratch *scratch)

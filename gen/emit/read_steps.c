@@ -48,15 +48,33 @@ static void read_block(struct reading *reading, struct text *out, const struct t
         block_bits_expression(emitter, type->element, count), "body", text_string(&body));
 }
 
+/* Elements without data are not stored, but their padding and unnamed bit fields take room. */
+static void skip_elements(struct reading *reading, struct text *out, const struct tsdlc_step *step)
+{
+    struct emitter *emitter = reading->emitter;
+    const struct tsdlc_type *type = step->nodes[0]->type;
+    const char *index = FORMAT(emitter, "i%u", ++reading->depth);
+    const char *items = FORMAT(emitter, "items%u", reading->depth);
+    struct text body = {0};
+    read_inner(reading, &body, step->body, element_target(reading, type, items, "0"));
+    reading->depth--;
+    PUT(emitter, out, T_skip_elements, "index", index, "count",
+        length_expression(emitter, &reading->slots, type), "item",
+        c_declaration(emitter->arena, c_type(emitter, tsdlc_innermost_element(type)), items),
+        "body", text_string(&body));
+}
+
 static void read_loop(struct reading *reading, struct text *out, const struct tsdlc_step *step,
                       struct read_root target)
 {
     struct emitter *emitter = reading->emitter;
     const struct tsdlc_type *type = step->nodes[0]->type;
-    if (!holds_data(emitter, tsdlc_innermost_element(type)) ||
-        (type->kind == TSDLC_TYPE_ARRAY && !type->length)) {
+    const bool has_elements = type->kind == TSDLC_TYPE_SEQUENCE || type->length;
+    if (!has_elements || !holds_data(emitter, tsdlc_innermost_element(type))) {
         if (!target.is_row)
             PUT(emitter, out, T_no_items, "to", target.to);
+        if (has_elements && step->body->leaf_count)
+            skip_elements(reading, out, step);
         return;
     }
     const char *items = open_items(reading, target);

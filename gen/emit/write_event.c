@@ -167,7 +167,7 @@ void write_event(const struct stream_writer *writer, struct text *out,
     for (uint32_t i = 0; i < arguments->count; i++) {
         const struct argument *argument = arguments->items[i];
         const struct tsdlc_type *type = argument->field->type;
-        if (!type->min_bits || !writer->has_plain_header)
+        if (!type->min_bits || !holds_data(emitter, type) || !writer->has_plain_header)
             PUT(emitter, &unused, T_may_be_unused, "name", argument->name);
         if (tsdlc_is_c_aggregate(type) && holds_data(emitter, type))
             require_pointer(&writing, &checks, argument->name, "1");

@@ -72,6 +72,28 @@ END
     expect_bytes '00 07 01 00 02 00 03 00 04 00 01 00 34 12 01 00 02 00 03 00 04 00'
 }
 
+# takes_room FIELDS VALUES BYTES: the fields hold no data, and lie between n = 2 and z = 9.
+takes_room() {
+    bare le "enum : uint8_t { zero, one, two } n; $1 uint8_t z;"
+    compiles_cleanly gen/app_{trace,reader}.c
+    to_stream <<<"APP_TRACE_TO(&stream, e, 2, $2, 9);"
+    expect_bytes "02 $3 09"
+    "$TSDLC" print trace | expect_text - 'z = 9 }'
+    read_with trace <<<'assert(NEXT() == 1 && event.as.e.z == 9 && NEXT() == 0);'
+}
+
+test_elements_without_data_still_take_their_room() {
+    local aligned='variant gap <n> { struct { } zero, one; struct { } align(32) two; }'
+    local large
+    large=$(printf 'struct { } m%d; ' {1..70})
+    takes_room "$aligned v[3];" '(union app_gap[3]){0}' '00 00 00'
+    takes_room "$aligned v[n][2];" '(union app_gap[4]){0}' '00 00 00'
+    takes_room "struct gaps { $aligned v; $large } v[2][n];" '(struct app_gaps[4]){0}' '00 00 00'
+    takes_room 'struct gap { uint8_t :8; } v;' NULL '00'
+    takes_room 'struct gap { uint8_t :8; } v[n];' '(struct app_gap[2]){0}' '00 00'
+    takes_room "struct gap { uint8_t :8; $large } v[2][n];" '(struct app_gap[4]){0}' '00 00 00 00'
+}
+
 test_the_header_is_compact_whenever_the_id_and_the_gap_allow() {
     schema <<'END'
 trace { byte_order = le; };

@@ -218,12 +218,16 @@ def body(fields):
 
 
 class Struct:
-    def __init__(self, name, fields, align=None):
-        self.name, self.fields, self.align = name, fields, align
+    def __init__(self, name, fields, align=None, fillers=()):
+        """`fillers` are bit fields without a name, each with the place where it goes."""
+        self.name, self.fields, self.align, self.fillers = name, fields, align, fillers
         self.c_type = f"struct rnd_{name}"
 
     def tsdl(self):
-        return f"struct {self.name} {body(self.fields)}" + (f" align({self.align})" if self.align else "")
+        fields = list(self.fields)
+        for place, kind in self.fillers:
+            fields.insert(place, ("", kind))
+        return f"struct {self.name} {body(fields)}" + (f" align({self.align})" if self.align else "")
 
     def draw(self, rng, values):
         drawn = []

@@ -95,9 +95,13 @@ class Maker:
         if choice < 0.25:
             return Enum(self.rng, self.integer(), self.rng.randint(1, 3))
         if choice < 0.35 and self.is_beyond_babeltrace and self.has_bit_fields:
-            unit = self.rng.choice([8, 16, 32, 64])
-            return BitField(self.rng.randint(1, unit), unit, self.rng.random() < 0.5)
+            return self.bit_field(1)
         return self.kind(visible, depth)
+
+    def bit_field(self, least_size):
+        unit = self.rng.choice([8, 16, 32, 64])
+        size = least_size if self.rng.random() < 0.2 else self.rng.randint(1, unit)
+        return BitField(size, unit, self.rng.random() < 0.5)
 
     def struct(self, visible, depth):
         # A large one is a function of its own in generated code.
@@ -107,7 +111,9 @@ class Maker:
             name, kind = self.name("f"), self.member(visible, depth if count < 70 else 4)
             fields.append((name, kind))
             visible += references(name, kind) if self.refers_within_scope else []
-        return Struct(self.name("s"), fields, self.rng.choice([None, None, None, 8, 32, 128]))
+        filler_count = self.rng.choice([0, 0, 1, 2]) if self.is_beyond_babeltrace and self.has_bit_fields else 0
+        fillers = [(self.rng.randint(0, count), self.bit_field(0)) for _ in range(filler_count)]
+        return Struct(self.name("s"), fields, self.rng.choice([None, None, None, 8, 32, 128]), fillers)
 
 
 def references(path, kind):
