@@ -1,15 +1,13 @@
 #include "tools/cli/lost_mapping.h"
 
 #include "tools/cli/command.h"
+#include "tools/cli/mapping.h"
 #include "tools/cli/progress.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,24 +24,6 @@ static void report(const char *path, uint64_t offset_bytes)
                   path, offset_bytes);
 }
 
-/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH": see proc(5). */
-static bool report_file_at(uintptr_t address)
-{
-    char line[2 * PATH_MAX], *next;
-    bool is_found = false;
-    FILE *maps = fopen("/proc/self/maps", "re");
-    while (maps && !is_found && fgets(line, sizeof line, maps)) {
-        const uint64_t start = strtoull(line, &next, 16), end = strtoull(next + 1, &next, 16);
-        char *path = strchr(next, '/');
-        is_found = path && start <= address && address < end;
-        if (is_found)
-            report(strtok(path, "\n"), strtoull(strchr(next + 1, ' '), NULL, 16) + address - start);
-    }
-    if (maps)
-        fclose(maps);
-    return is_found;
-}
-
 /* The fault is a load from a trace, which the allocator never makes. So this handler, unlike most,
  * may use the C library. */
 static void on_bus_error(int number, siginfo_t *info, void *context)
@@ -53,8 +33,13 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
     while (atomic_flag_test_and_set(&is_ending))
         pause();
     flockfile(stdout); /* another thread may be in the middle of a line */
-    if (info->si_code == BUS_ADRERR && report_file_at((uintptr_t)info->si_addr))
+    struct cli_mapping mapping;
+    if (info->si_code == BUS_ADRERR &&
+        cli_find_mapping("/proc/self/maps", (uintptr_t)info->si_addr, &mapping) &&
+        mapping.path[0] == '/') {
+        report(mapping.path, mapping.offset_bytes);
         exit(CLI_BAD_INPUT);
+    }
     signal(number, SIG_DFL);
     raise(number);
 }

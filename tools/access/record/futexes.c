@@ -1,31 +1,19 @@
 #include "tools/access/conflict.h"
 #include "tools/access/record/recorder.h"
+#include "tools/cli/mapping.h"
 
-#include <inttypes.h>
 #include <linux/futex.h>
-#include <string.h>
-#include <sys/sysmacros.h>
 
 /* A word in a shared mapping is the same futex at whatever address a process has it. The kernel
  * backs anonymous shared memory with a file too. */
 static void find_shared(const struct task *task, struct access_futex *futex)
 {
-    char *maps = tracee_read_proc(task, "maps", NULL), *rest = maps, *line;
-    while ((line = strsep(&rest, "\n"))) {
-        uint64_t start, end, offset, inode;
-        unsigned major, minor;
-        char sharing;
-        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*3c%c %" SCNx64 " %x:%x %" SCNu64, &start, &end,
-                   &sharing, &offset, &major, &minor, &inode) != 7 ||
-            futex->offset >= end)
-            continue;
-        if (futex->offset >= start && sharing == 's')
-            *futex = (struct access_futex){.home = ACCESS_home_file,
-                                           .in.file = {makedev(major, minor), inode},
-                                           .offset = futex->offset - start + offset};
-        break;
-    }
-    free(maps);
+    struct cli_mapping mapping;
+    if (cli_find_mapping(tracee_proc(task, "maps", -1), futex->offset, &mapping) &&
+        mapping.is_shared)
+        *futex = (struct access_futex){.home = ACCESS_home_file,
+                                       .in.file = {mapping.device, mapping.inode},
+                                       .offset = mapping.offset_bytes};
 }
 
 static void touch_futex(struct task *task, uint8_t op, uint8_t where)
