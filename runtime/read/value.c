@@ -61,16 +61,20 @@ bool tsdlc_event_find_in(const struct tsdlc_event_info *event, enum tsdlc_part p
                          const char *path, struct tsdlc_field_ref *field)
 {
     *field = (struct tsdlc_field_ref){.part = part};
-    const struct tsdlc_shape *shape = event->parts[part];
-    for (char mark = '.';
-         shape && (mark == '.' || mark == '[') && field->depth < TSDLC_MAX_PATH_NAMES;
-         mark = *path++) {
-        shape =
-            (mark == '.' ? take_name : take_index)(shape, &path, &field->members[field->depth++]);
-        if (!*path)
-            return (field->shape = shape) != NULL;
+    const struct tsdlc_shape *shape = take_name(event->parts[part], &path, field->members);
+    for (field->depth = 1; shape && *path; field->depth++) {
+        if (field->depth == TSDLC_MAX_PATH_NAMES)
+            return false;
+        const char mark = *path++;
+        if (mark == '.')
+            shape = take_name(shape, &path, &field->members[field->depth]);
+        else if (mark == '[')
+            shape = take_index(shape, &path, &field->members[field->depth]);
+        else
+            return false;
     }
-    return false;
+    field->shape = shape;
+    return shape != NULL;
 }
 
 bool tsdlc_event_find(const struct tsdlc_event_info *event, const char *path,

@@ -81,12 +81,13 @@ bool cli_output_commit(struct cli_output *output)
 {
     if (output->stream && !cli_output_finish(output))
         return false;
-    if (output->temporary && rename(output->temporary, output->path) != 0)
-        return fail(output, output->path);
-    if (output->temporary)
+    if (output->temporary) {
+        if (rename(output->temporary, output->path) != 0)
+            return fail(output, output->path);
         cli_temporary_forget(output->temporary);
-    free(output->temporary);
-    output->temporary = NULL;
+        free(output->temporary);
+        output->temporary = NULL;
+    }
     cli_output_discard(output);
     return true;
 }

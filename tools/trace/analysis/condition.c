@@ -113,18 +113,24 @@ static struct scalar parse_number(struct parser *parser)
     return (struct scalar){SCALAR_INTEGER, is_negative, .bits = is_negative ? -size : size};
 }
 
+static void skip_index(struct parser *parser)
+{
+    const char *const bracket = parser->at++;
+    parser->at += strspn(parser->at, "0123456789");
+    if (parser->at == bracket + 1 || *parser->at != ']')
+        fail(parser, bracket, "an index is a whole number in brackets, as in [0]");
+    parser->at++;
+}
+
 static uint32_t parse_name(struct parser *parser)
 {
     struct condition *condition = parser->condition;
     const char *const start = parser->at;
-    for (; is_in_name(*parser->at) || *parser->at == '['; parser->at++) {
-        if (*parser->at != '[')
-            continue;
-        const char *const bracket = parser->at++;
-        parser->at += strspn(parser->at, "0123456789");
-        if (parser->at == bracket + 1 || *parser->at != ']')
-            fail(parser, bracket, "an index is a whole number in brackets, as in [0]");
-    }
+    while (is_in_name(*parser->at) || *parser->at == '[')
+        if (*parser->at == '[')
+            skip_index(parser);
+        else
+            parser->at++;
     const char *name = tsdlc_arena_text(&condition->arena, start, (size_t)(parser->at - start));
     void **index = tsdlc_map_at_name(&condition->arena, &condition->name_indexes, name);
     if (!*index) {
