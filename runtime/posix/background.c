@@ -10,12 +10,13 @@
 #include <unistd.h>
 
 enum {
-    CHECK_MS = 250
+    CHECK_MS = 250,
+    START_MS = 1000
 };
 
 static pthread_t thread;
 static bool is_started, must_stop;
-static uint32_t has_work;
+static uint32_t has_work, is_starting;
 
 void tsdlc_background_wake(void)
 {
@@ -57,6 +58,8 @@ static void *run(void *unused)
     uint32_t flush_at_ms = now_ms + period_ms, check_at_ms = now_ms + CHECK_MS;
     struct tsdlc_guard guard;
     pthread_setname_np(pthread_self(), "tsdlc");
+    TSDLC_STORE(is_starting, 0);
+    tsdlc_wake(&is_starting);
     tsdlc_guard_enter(&guard);
     while (!TSDLC_LOAD(must_stop)) {
         uint32_t wait_ms = period_ms ? ms_until(flush_at_ms, now_ms) + 1 : CHECK_MS;
@@ -79,7 +82,7 @@ static void *run(void *unused)
 bool tsdlc_background_start(void)
 {
     is_started = must_stop = false;
-    has_work = 0;
+    has_work = is_starting = 0;
     if (tsdlc_settings.mode == TSDLC_MODE_FLIGHT ||
         (tsdlc_settings.mode == TSDLC_MODE_LOSSLESS && !tsdlc_settings.flush_ms))
         return true;
@@ -87,6 +90,7 @@ bool tsdlc_background_start(void)
     sigset_t all, mask;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
+    is_starting = 1;
     int error = pthread_create(&thread, NULL, run, NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (error)
@@ -94,6 +98,12 @@ bool tsdlc_background_start(void)
     errno = error;
     is_started = !error;
     return is_started;
+}
+
+void tsdlc_background_before_fork(void)
+{
+    if (is_started && TSDLC_LOAD(is_starting))
+        tsdlc_wait(&is_starting, 1, START_MS);
 }
 
 void tsdlc_background_stop(void)

@@ -13,5 +13,9 @@ void tsdlc_background_stop(void);
 /* A chunk is finished. Never waits, and keeps errno. */
 void tsdlc_background_wake(void);
 
+/* Waits until the thread has started. Until then it may hold a lock of a sanitizer's allocator,
+ * which a child would inherit. */
+void tsdlc_background_before_fork(void);
+
 #pragma GCC visibility pop
 #endif

@@ -129,6 +129,7 @@ static bool start(struct tsdlc_options options)
 static void before_fork(void)
 {
     tsdlc_registry_enter(&fork_guard);
+    tsdlc_background_before_fork();
     tsdlc_rings_before_fork();
 }
 

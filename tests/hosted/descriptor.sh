@@ -27,6 +27,12 @@ test_processes_share_a_pipe() {
     send two_processes 100000 | expect_lanes - {0,1}" 0 100000 100000"
 }
 
+# Under AddressSanitizer, a thread holds a lock of the allocator as it starts.
+test_a_fork_while_our_thread_starts() {
+    program sinks
+    seq 200 | TSDLC_OUTPUT=fd:1 xargs -P 4 -I {} timeout -s KILL 20 ./sinks two_processes 1 >/dev/null
+}
+
 test_a_socket_and_a_terminal_line() {
     local kind
     need python3
